@@ -1,0 +1,36 @@
+"""A personal agent whose memory stays true. The names here are public; every other module is internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from memarch.app.api import Memarch
+    from memarch.records.errors import ConfigError, InputError, MemarchError, ModelError, StorageError
+    from memarch.records.events import Event, Reply
+    from memarch.records.memories import Hit
+    from memarch.records.verdicts import Receipt, Verdict
+
+__all__ = [
+    "ConfigError",
+    "Event",
+    "Hit",
+    "InputError",
+    "Memarch",
+    "MemarchError",
+    "ModelError",
+    "Receipt",
+    "Reply",
+    "StorageError",
+    "Verdict",
+]
+
+_MODULES = ("records.errors", "records.events", "records.memories", "records.verdicts", "app.api")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts without the whole stack."""
+    if name in __all__:
+        for module in _MODULES:
+            if found := getattr(import_module(f"memarch.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'memarch' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Plain typed data, events and errors. No I/O."""

@@ -1,0 +1,39 @@
+"""What a turn tells its caller, while it runs and when it ends."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import Field
+
+from memarch.records.fields import Record
+from memarch.records.verdicts import Receipt, Verdict
+
+# Told what is being done, how much is done, and of how much (0 when that is not known).
+Progress = Callable[[str, int, int], None]
+
+
+class Usage(Record):
+    input_tokens: int = Field(0, description="As the provider counted them, over every call of the turn.")
+    output_tokens: int = 0
+    context_tokens: int = Field(0, description="The size of the last prompt.")
+    context_window: int = 0
+
+
+class Reply(Record):
+    text: str
+    thread: str
+    reasoning: str = ""
+    recalled: list[str] = Field(default_factory=list, description="Ids of the memories and messages in its context.")
+    verdicts: list[Verdict] = Field(default_factory=list)
+    usage: Usage = Field(default_factory=Usage)
+    stopped: bool = False
+
+
+class Event(Record):
+    """One step of a turn. `verdict`, `receipt` and `reply` are set on the events of those types."""
+
+    type: Literal["token", "reasoning", "tool", "notice", "verdict", "receipt", "reply"]
+    text: str = ""
+    verdict: Verdict | None = None
+    receipt: Receipt | None = None
+    reply: Reply | None = None

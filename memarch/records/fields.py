@@ -1,0 +1,42 @@
+"""The base classes and field types that records share."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+DEFAULT_DOMAIN = "general"
+MAX_TEXT_CHARS = 4_000
+MAX_QUERY_CHARS = 20_000
+
+Clock = Callable[[], datetime]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Arguments(Record):
+    """What a caller passes in. A misspelt name is an error, never ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1900 <= moment.year <= 2999:
+        raise ValueError("the year must be between 1900 and 2999")
+    return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARS), AfterValidator(_not_blank)]
+Query = Annotated[str, StringConstraints(max_length=MAX_QUERY_CHARS)]
+Limit = Annotated[int, Field(ge=1, le=1_000)]

@@ -1,0 +1,112 @@
+"""A statement, the claim read from it, and the memory that it becomes."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from memarch.records.fields import DEFAULT_DOMAIN, Arguments, Moment, Name, Record, Text
+
+Kind = Literal["episodic", "semantic", "reflective"]
+Layer = Literal["identity", "preference", "project", "focus", "physical", "emotional"]
+Source = Literal["user-explicit", "user-confirmed", "agent-inferred"]
+
+SENSITIVE_LAYERS: tuple[Layer, ...] = ("physical", "emotional")
+
+
+class Proposal(Arguments):
+    """What any caller may say about a fact that it wants saved."""
+
+    text: Text = Field(description="One self-contained fact.")
+    domain: Name | None = Field(None, description="A separate memory, such as work.")
+    at: Moment | None = Field(None, description="When it was said, if not now.")
+    kind: Kind = "semantic"
+    importance: float = Field(0.5, ge=0, le=1)
+    tags: list[Name] = Field([], max_length=20)
+    layer: Layer | None = Field(None, description="Sets how long it lasts.")
+    subject: Name | None = Field(None, description="Whom it is about: user, sister, a project's name.")
+    attribute: Name | None = Field(None, description="What about them: city, editor, allergy.")
+    scope: Name | None = Field(None, description="Where it applies: work laptop.")
+    valid_for_days: float | None = Field(None, gt=0, le=36_500)
+    replaces: list[Name] = Field([], max_length=50, description="Ids of the facts that it replaces.")
+    distinct: bool = Field(False, description="True if it is a separate fact that replaces nothing.")
+
+
+class Statement(Proposal):
+    """A proposal with what only memarch may say about it: who made it, and how."""
+
+    source: Source = "user-explicit"
+    client: str = "python"
+    message_ids: list[str] = Field(default_factory=list)
+    derived_from: list[str] = Field(default_factory=list, description="The episodes that it was distilled from.")
+    # insisted: the user asked for it to be kept. correction: they said that what is known is wrong.
+    # overheard: it was picked out of a conversation, so a doubtful one waits for review.
+    manner: Literal["plain", "insisted", "correction", "overheard"] = "plain"
+
+    @property
+    def in_domain(self) -> str:
+        return self.domain or DEFAULT_DOMAIN
+
+    @property
+    def is_relayed(self) -> bool:
+        """An agent's undated statement may be no more than what it has just recalled."""
+        return self.source == "agent-inferred" and self.at is None
+
+
+class Claim(Record):
+    """Whom a fact is about, which attribute, in which scope, and what value."""
+
+    subject: str
+    attribute: str
+    scope: str = ""
+    value: str = ""
+    day: date | None = Field(None, description='The day that it speaks of, with "yesterday" resolved.')
+    given: list[str] = Field([], description="The fields that the caller gave; the rest were parsed.")
+
+
+class Memory(Record):
+    id: str
+    text: str
+    kind: Kind
+    layer: Layer
+    domain: str
+    claim: Claim
+    tags: list[str]
+    topics: list[str] = Field([], description="Its keywords.")
+    summary: str | None = None
+    accesses: int = Field(0, description="How often it has been recalled.")
+    importance: float
+    source: Source
+    confidence: float
+    client: str
+    sensitive: bool
+    at: datetime = Field(description="When it was first said.")
+    last_stated_at: datetime
+    recorded_at: datetime
+    valid_from: datetime
+    valid_until: datetime | None = Field(None, description="When it was replaced.")
+    expires_at: datetime | None = None
+    replaced_by: str | None = None
+    retired: list[str] = Field([], description="The memories that saving it retired.")
+
+    def is_current(self, now: datetime) -> bool:
+        return self.valid_until is None and (self.expires_at is None or now < self.expires_at)
+
+    def was_true(self, moment: datetime) -> bool:
+        ends = (end for end in (self.valid_until, self.expires_at) if end is not None)
+        return self.valid_from <= moment and all(moment < end for end in ends)
+
+
+class Hit(Record):
+    """A memory that answers a query."""
+
+    id: str
+    kind: Kind
+    text: str
+    at: datetime
+    source: Source
+    score: float
+    relevance: float = Field(description="The chance that it bears on the query.")
+    layer: Layer
+    domain: str
+    in_doubt: bool = Field(False, description="A question about whether it still holds is waiting for review.")

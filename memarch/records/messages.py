@@ -1,0 +1,68 @@
+"""The messages of a transcript."""
+
+from datetime import datetime
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import Field
+
+from memarch.records.fields import Record
+from memarch.records.verdicts import Related
+
+Role = Literal["user", "assistant", "tool", "system"]
+
+
+def message_id(domain: str, thread: str, external_id: str) -> str:
+    """The same message always gets the same id, so recording or importing it twice adds nothing."""
+    return sha256(repr((domain, thread, external_id)).encode()).hexdigest()[:20]
+
+
+class Message(Record):
+    id: str
+    external_id: str
+    domain: str
+    thread: str
+    role: Role
+    text: str
+    at: datetime | None
+    client: str
+    name: str | None = None
+    # Tool traffic and replies that only quote memory are kept, but would be echoes in a search.
+    searchable: bool = True
+    position: int = Field(0, description="Its place in the thread, counted from 1 when it is stored.")
+
+
+class MessageFilter(Record):
+    since: datetime | None = None
+    until: datetime | None = None
+    client: str | None = None
+
+    def admits(self, message: Message) -> bool:
+        if message.at is None and (self.since or self.until):
+            return False
+        early = self.since and message.at and message.at < self.since
+        late = self.until and message.at and message.at > self.until
+        return not (early or late) and self.client in (None, message.client)
+
+
+class MessageHit(Record):
+    """A message as a caller is given it."""
+
+    id: str
+    external_id: str
+    thread: str
+    role: Role
+    name: str | None
+    text: str
+    at: datetime | None
+    client: str
+    position: int
+    score: float | None = Field(description="In a search, higher is better. It has no fixed scale.")
+    replaced_by: Related | None = Field(None, description="The newer fact, if what this message says was replaced.")
+
+
+class Thread(Record):
+    name: str
+    messages: int
+    last_at: datetime | None
+    opening: str

@@ -1,0 +1,34 @@
+"""What the retrieval ladder finds."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from memarch.records.fields import Record
+
+Rung = Literal["hot", "durable", "transcripts", "catalog"]
+Sort = Literal["topic", "memory", "document", "message", "catalog"]
+
+
+class Find(Record):
+    """A pointer to something that a rung found. It holds no text, so forgetting need not look for it."""
+
+    rung: Rung
+    sort: Sort
+    id: str
+    score: float
+    tokens: int = 0
+    fitted: bool = Field(True, description="Whether it fitted the rung's token budget.")
+    span: tuple[int, int] | None = None
+
+
+class Recalled(Find):
+    text: str
+    at: datetime | None
+    source: str
+    in_doubt: bool = False
+
+    @property
+    def find(self) -> Find:
+        return Find(**dict(self))

@@ -1,0 +1,104 @@
+"""Settings: arguments first, then the environment, then config.toml in the home folder."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+import tomlkit
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from tomlkit.exceptions import TOMLKitError
+
+from memarch.records.errors import ConfigError, faults_of
+
+CONFIG_FILE = "config.toml"
+MINILM = "Xenova/all-MiniLM-L6-v2"
+
+ProviderName = Literal["openai", "openrouter", "ollama", "anthropic", "deepseek", "minimax", "glm", "nvidia"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="MEMARCH_", env_ignore_empty=True, extra="forbid", frozen=True)
+
+    home: Path = Field(Path("~/.memarch"), description="The folder that holds everything that memarch knows.")
+    model: str = Field("none", description="The chat model's name at its endpoint, or `none`.")
+    provider: ProviderName | None = Field(None, description="A preset for the endpoint.")
+    base_url: str | None = Field(None, description="Any OpenAI-compatible endpoint. Overrides the preset's.")
+    api_key: SecretStr | None = Field(None, description="Overrides the key that `memarch setup` stored.")
+    context_window: int | None = Field(
+        None, ge=2048, description="The model's context size in tokens. Unset: 8,192, or 4,096 for Ollama."
+    )
+    timeout: float = Field(120, gt=0, description="Seconds to wait for the model's next token.")
+    retries: int = Field(2, ge=0, le=10, description="Retries of a failed model call, with back-off.")
+    gate_asks_model: bool = Field(False, description="Let the chat model settle what the gate is unsure of.")
+    embedder: str = Field(
+        MINILM, description="An ONNX model on Hugging Face, a folder's full path, or a model at `embedder_url`."
+    )
+    embedder_url: str | None = Field(
+        None, description="An OpenAI-compatible endpoint. It is sent all text that is stored or searched."
+    )
+    embedder_api_key: SecretStr | None = Field(
+        None, description="Unset: the key that chat would use for the same address."
+    )
+    min_relevance: float = Field(
+        0.08, ge=0, le=1, description="A memory less likely than this to be relevant is not recalled."
+    )
+    relevance_weight: float = Field(0.9, ge=0, description="The share of relevance in a memory's score.")
+    importance_weight: float = Field(0.07, ge=0, description="The share of importance.")
+    recency_weight: float = Field(0.03, ge=0, description="The share of recency, which falls 1% a day to 0.1.")
+
+    @field_validator("base_url", "embedder_url")
+    @classmethod
+    def _is_an_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("must be an address such as http://localhost:11434/v1")
+        if parts.password:
+            raise ValueError("must not hold a password; give the key to `memarch setup` or MEMARCH_API_KEY")
+        return url.strip().rstrip("/")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings
+
+
+def home_folder(home: str | os.PathLike[str] | None = None) -> Path:
+    return Path(home or os.environ.get("MEMARCH_HOME") or Settings.model_fields["home"].default).expanduser().absolute()
+
+
+def load_settings(home: Path, config_text: str, arguments: Mapping[str, Any]) -> Settings:
+    """Combine the three sources. `config_text` is the content of the home folder's config.toml."""
+    in_file = parse_config(home, config_text).unwrap()
+    if any(name.lower().endswith("api_key") for name in in_file):
+        raise ConfigError(f"{home / CONFIG_FILE} holds an API key in plain text. Remove it, and run `memarch setup`.")
+    in_environment = {name.lower().removeprefix("memarch_") for name in _set_variables()}
+    values: dict[str, Any] = {name: value for name, value in in_file.items() if name not in in_environment}
+    values |= {**arguments, "home": home}
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise ConfigError(
+            f"A setting is wrong ({faults_of(error)}). Check {home / CONFIG_FILE} and the MEMARCH_ variables."
+        ) from None
+
+
+def parse_config(home: Path, config_text: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(config_text)
+    except TOMLKitError as error:
+        raise ConfigError(f"{home / CONFIG_FILE} is not valid TOML: {error}. Fix or delete the file.") from None
+
+
+def _set_variables() -> list[str]:
+    return [name for name, value in os.environ.items() if value and name.upper().startswith("MEMARCH_")]

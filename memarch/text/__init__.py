@@ -1,0 +1,1 @@
+"""Rules about text: words, sentences, dates and secrets."""

@@ -1,0 +1,76 @@
+"""The tokenizer that the index, the ranking and the gate share."""
+
+import re
+import threading
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import snowballstemmer
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+MAX_WORD_CHARS = 64
+
+_RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
+_CJK = re.compile(f"[{CJK}]")
+_SIGN = re.compile(r"(?<=[A-Za-z])[+#]+|(?<![\w-])-(?=\d)|[<>]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STEMMER = snowballstemmer.stemmer("english")
+_STEMMER_LOCK = threading.Lock()
+
+
+@cache
+def _english() -> tuple[frozenset[str], dict[str, str]]:
+    lists = tomllib.loads(files(__package__).joinpath("english.toml").read_text("utf-8"))
+    groups = [group.split() for group in lists["irregular"].split(",")]
+    return frozenset(lists["stop"].split()), {form: group[0] for group in groups for form in group[1:]}
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, and with one kind of apostrophe."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
+    return unicodedata.normalize("NFC", bare).casefold()
+
+
+def has_cjk(text: str) -> bool:
+    return _CJK.search(text) is not None
+
+
+def words(text: str) -> list[str]:
+    """Folded words in order. Chinese and Japanese have no spaces, so each character and each pair is a word."""
+    found: list[str] = []
+    for run in _RUN.findall(fold(text)):
+        if run.isascii() or not has_cjk(run):
+            found.append(run[:MAX_WORD_CHARS])
+        else:
+            found += run
+            found += (run[start : start + 2] for start in range(len(run) - 1))
+    return found
+
+
+def signs(text: str) -> list[str]:
+    """The punctuation that changes a meaning, as in C++ or -18."""
+    return _SIGN.findall(text)
+
+
+def same_words(one: str, other: str) -> bool:
+    return words(one) == words(other) and signs(one) == signs(other)
+
+
+def is_stop_word(word: str) -> bool:
+    return word in _english()[0]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    with _STEMMER_LOCK:
+        return str(_STEMMER.stemWord(_english()[1].get(word, word)))
+
+
+def terms(text: str) -> list[str]:
+    """The stems of a text's content words, in order."""
+    stop = _english()[0]
+    return [stem(word) for word in words(text) if word not in stop]
