@@ -1,0 +1,53 @@
+"""All the stores of one home."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from memarch.stores.checkpoints import CheckpointStore
+from memarch.stores.chroma import ChromaDirectory
+from memarch.stores.database import Database
+from memarch.stores.documents import DocumentStore
+from memarch.stores.domains import DomainStore
+from memarch.stores.episodes import EpisodeStore
+from memarch.stores.erasures import ErasureStore
+from memarch.stores.home import Home
+from memarch.stores.links import LinkStore
+from memarch.stores.memories import MemoryStore
+from memarch.stores.passages import PassageStore
+from memarch.stores.reviews import ReviewStore
+from memarch.stores.topics import TopicStore
+from memarch.stores.traces import TraceStore
+from memarch.stores.transcripts import TranscriptStore
+from memarch.stores.vectors import VectorIndex
+
+
+class Stores:
+    def __init__(self, home: Home, known_secrets: Sequence[str] = ()) -> None:
+        self.home = home
+        self.database = Database(home)
+        self.passages = PassageStore(self.database)
+        self.memories = MemoryStore(self.database, self.passages)
+        self.transcripts = TranscriptStore(self.database, self.passages)
+        self.documents = DocumentStore(self.database, self.passages)
+        self.domains = DomainStore(self.database)
+        self.episodes = EpisodeStore(self.database)
+        self.links = LinkStore(self.database)
+        self.topics = TopicStore(self.database)
+        self.traces = TraceStore(self.database)
+        self.reviews = ReviewStore(self.database)
+        self.erasures = ErasureStore(self.database)
+        self.vectors = VectorIndex(self.database, self.passages, ChromaDirectory.of(home))
+        self.checkpoints = CheckpointStore(home, known_secrets)
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Everything that this thread does in SQL inside the block happens whole or not at all."""
+        return self.database.write()
+
+    def reading(self) -> AbstractContextManager[object]:
+        """Use one connection for all the reads inside the block."""
+        return self.database.read()
+
+    def close(self) -> None:
+        self.vectors.close()
+        self.checkpoints.close()
+        self.database.close()

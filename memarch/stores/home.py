@@ -1,0 +1,83 @@
+"""The home folder: where each store lives, and the files that a user edits."""
+
+import errno
+import os
+import sqlite3
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from memarch.records.errors import StorageError
+from memarch.text.encodings import decode
+
+PERSONA_FILE = "persona.md"
+
+
+class Home:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / "memory.db"
+        self.checkpoints = path / "checkpoints.db"
+        self.chroma = path / "chroma"
+        with self.faults():
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            mode = path.stat().st_mode
+            # A sticky folder, such as the system's temporary one, is shared on purpose.
+            if mode & 0o077 and not mode & stat.S_ISVTX:
+                path.chmod(0o700)
+            (path / "locks").mkdir(mode=0o700, exist_ok=True)
+            for file in (self.database, self.checkpoints):
+                if not file.exists():  # Closing any handle on an open database would drop SQLite's locks.
+                    file.touch(mode=0o600)
+
+    def lock(self, name: str) -> BaseFileLock:
+        """A lock that holds across processes and ends with the process that holds it."""
+        return FileLock(self.path / "locks" / f"{sha256(name.encode()).hexdigest()[:16]}.lock", mode=0o600)
+
+    def read(self, name: str) -> str:
+        """The text of a file in the home folder; empty when there is none."""
+        with self.faults():
+            file = self.path / name
+            return decode(file.read_bytes()) if file.exists() else ""
+
+    def write(self, name: str, text: str) -> None:
+        with self.faults():
+            write_private(self.path / name, text)
+
+    @contextmanager
+    def faults(self) -> Iterator[None]:
+        """Turn a failure of the disk or of SQLite into an error that names its cause."""
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            raise self.fault(error) from error
+
+    def fault(self, error: BaseException) -> StorageError:
+        code = getattr(error, "sqlite_errorname", "")
+        if code == "SQLITE_FULL" or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            return StorageError(
+                f"The disk that holds {self.path} is full. What was saved before is safe. Free some space."
+            )
+        if code.startswith("SQLITE_IOERR"):
+            return StorageError(f"Could not write to {self.path} ({error}). The disk may be full; free some space.")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return StorageError(f"A database in {self.path} is damaged ({error}). Restore the folder from a backup.")
+        if code.startswith("SQLITE_BUSY"):
+            return StorageError(f"Another process keeps {self.path} locked. Try again when it has finished.")
+        return StorageError(f"Could not use the home folder {self.path}: {getattr(error, 'strerror', None) or error}.")
+
+
+def write_private(file: Path, text: str) -> None:
+    """Replace a file in one step with one that only its owner can read."""
+    handle, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as stream:
+            stream.write(text)
+        Path(name).replace(file)
+    finally:
+        Path(name).unlink(missing_ok=True)

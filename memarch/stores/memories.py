@@ -1,0 +1,199 @@
+"""Memories and their history."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, time
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, func, insert, literal, or_, select, update
+
+from memarch.records.memories import Claim, Layer, Memory
+from memarch.stores.database import Database, batches
+from memarch.stores.passages import PassageStore, Sort
+from memarch.stores.tables import memories, mentions, messages
+from memarch.text.dates import Period
+
+_m = memories.c
+CURRENT = and_(_m.valid_until.is_(None), or_(_m.expires_at.is_(None), _m.expires_at > bindparam("now")))
+_BY_ID = select(memories).where(_m.id.in_(bindparam("ids", expanding=True)))
+_WAS_TRUE = and_(
+    _m.valid_from <= bindparam("now"),
+    *(or_(end.is_(None), end > bindparam("now")) for end in (_m.valid_until, _m.expires_at)),
+)
+_AMONG = select(_m.id).where(_m.id.in_(bindparam("ids", expanding=True)))
+_CURRENT_AMONG, _TRUE_AMONG = _AMONG.where(CURRENT), _AMONG.where(_WAS_TRUE)
+_ABOUT = (
+    select(_m.id)
+    .where(_m.domain == bindparam("domain"), _m.attribute == bindparam("attribute"))
+    .order_by(_m.serial.desc())
+    .limit(bindparam("limit"))
+)
+_IN_SLOT = _ABOUT.where(_m.subject == bindparam("subject"), CURRENT)
+_INSERT = insert(memories)
+_ACCESSED = update(memories).where(_m.id.in_(bindparam("ids", expanding=True))).values(accesses=_m.accesses + 1)
+_PROFILE = (
+    select(memories)
+    .where(_m.domain == bindparam("domain"), _m.attribute.in_(bindparam("attributes", expanding=True)))
+    .where(_m.subject == "user", _m.kind == "semantic", _m.sensitive.is_(False), CURRENT)
+    .order_by(_m.importance.desc(), _m.serial.desc())
+    .limit(bindparam("limit"))
+)
+
+
+def sort_of(memory: Memory) -> Sort:
+    return "episode" if memory.kind == "episodic" else "fact"
+
+
+class MemoryStore:
+    def __init__(self, database: Database, passages: PassageStore) -> None:
+        self._database = database
+        self._passages = passages
+
+    def revision(self) -> int:
+        """A number that grows with every change to any memory."""
+        return self._database.counter("memories")
+
+    def add(self, memory: Memory) -> None:
+        with self._database.write() as connection:
+            row = dict(memory) | {"claim": memory.claim.model_dump(mode="json")}
+            row |= {"subject": memory.claim.subject, "attribute": memory.claim.attribute}
+            connection.execute(_INSERT, row | {"serial": self._database.advance("memories")})
+            self._passages.add(sort_of(memory), memory.domain, [(memory.id, memory.text)])
+
+    def change(self, memory_id: str, **values: object) -> None:
+        with self._database.write() as connection:
+            connection.execute(update(memories).where(_m.id == memory_id).values(values))
+            self._database.advance("memories")
+
+    def count_access(self, ids: Sequence[str]) -> None:
+        """Best effort: recall neither waits for another writer nor fails on a full disk."""
+        if ids:
+            self._database.write_if_free(_ACCESSED, {"ids": list(ids)})
+
+    def move(self, memory: Memory, domain: str) -> None:
+        with self._database.write():
+            self.change(memory.id, domain=domain)
+            self._passages.remove([memory.id])
+            self._passages.add(sort_of(memory), domain, [(memory.id, memory.text)])
+
+    def delete(self, ids: Sequence[str]) -> None:
+        """Delete the rows. What they had replaced stays history, and passes to whatever replaced them."""
+        with self._database.write() as connection:
+            for memory_id in ids:
+                gone = delete(memories).where(_m.id == memory_id).returning(_m.replaced_by)
+                successor = connection.execute(gone).scalar()
+                connection.execute(update(memories).where(_m.replaced_by == memory_id).values(replaced_by=successor))
+            self._database.advance("memories")
+
+    def get(self, ids: Iterable[str]) -> list[Memory]:
+        """The memories that exist, in the order asked."""
+        wanted = list(dict.fromkeys(ids))
+        found = {memory.id: memory for batch in batches(wanted) for memory in self._load(_BY_ID, ids=batch)}
+        return [found[memory_id] for memory_id in wanted if memory_id in found]
+
+    def in_slot(self, domain: str, claim: Claim, now: datetime, limit: int) -> list[str]:
+        """The newest current facts about the same subject and attribute."""
+        with self._database.read() as connection:
+            values = {"domain": domain, "subject": claim.subject, "attribute": claim.attribute, "now": now}
+            return list(connection.execute(_IN_SLOT, values | {"limit": limit}).scalars())
+
+    def profile(self, domain: str, attributes: Sequence[str], now: datetime, limit: int) -> list[Memory]:
+        """Current facts about the user with any of the attributes, the most important first. None is sensitive."""
+        return self._load(_PROFILE, domain=domain, attributes=list(attributes), now=now, limit=limit)
+
+    def about(self, domain: str, attribute: str, limit: int) -> list[str]:
+        """The newest memories about an attribute, current or not."""
+        with self._database.read() as connection:
+            return list(
+                connection.execute(_ABOUT, {"domain": domain, "attribute": attribute, "limit": limit}).scalars()
+            )
+
+    def during(self, domain: str, period: Period, limit: int) -> list[str]:
+        """The newest memories that began in a period."""
+        span = datetime.combine(period.first, time.min, UTC), datetime.combine(period.last, time.max, UTC)
+        query = select(_m.id).where(_m.domain == domain, _m.valid_from.between(*span))
+        with self._database.read() as connection:
+            return list(connection.execute(query.order_by(_m.valid_from.desc()).limit(limit)).scalars())
+
+    def true_at(self, ids: Sequence[str], now: datetime, as_of: datetime | None = None) -> list[str]:
+        """Those of the memories that are current, or that were true at `as_of`."""
+        with self._database.read() as connection:
+            query = _TRUE_AMONG if as_of else _CURRENT_AMONG
+            return list(connection.execute(query, {"ids": list(ids), "now": as_of or now}).scalars())
+
+    def page(
+        self,
+        domain: str,
+        limit: int,
+        *,
+        current_at: datetime | None,
+        before: int | None = None,
+        layer: Layer | None = None,
+        sensitive: bool | None = None,
+    ) -> tuple[list[Memory], int | None]:
+        """A domain's memories, newest first, and the `before` of the next page if there is one."""
+        wanted: list[ColumnElement[bool]] = [_m.domain == domain]
+        wanted += [CURRENT] if current_at else []
+        wanted += [_m.serial < before] if before is not None else []
+        wanted += [_m.layer == layer] if layer else []
+        wanted += [_m.sensitive == sensitive] if sensitive is not None else []
+        query = select(memories).where(*wanted).order_by(_m.serial.desc()).limit(limit + 1)
+        with self._database.read() as connection:
+            rows = connection.execute(query, {"now": current_at}).mappings().all()
+        page = [Memory.model_validate(dict(row)) for row in rows[:limit]]
+        return page, rows[limit - 1]["serial"] if len(rows) > limit else None
+
+    def everything(self, domain: str | None) -> list[Memory]:
+        """All memories of a domain, or of every domain, history included."""
+        return self._load(select(memories).where(_m.domain == domain) if domain else select(memories))
+
+    def count(self, now: datetime) -> int:
+        with self._database.read() as connection:
+            return connection.execute(select(func.count()).where(CURRENT), {"now": now}).scalar_one()
+
+    def any_replaced(self) -> bool:
+        with self._database.read() as connection:
+            return connection.execute(select(_m.id).where(_m.replaced_by > "").limit(1)).first() is not None
+
+    def replaced_by(self, ids: Sequence[str]) -> list[Memory]:
+        """The memories that these replaced directly."""
+        return [old for batch in batches(ids) for old in self._load(select(memories).where(_m.replaced_by.in_(batch)))]
+
+    def with_earlier_versions(self, found: Sequence[Memory]) -> list[Memory]:
+        versions = {memory.id: memory for memory in found}
+        while found := [old for old in self.replaced_by([new.id for new in found]) if old.id not in versions]:
+            versions |= {old.id: old for old in found}
+        return list(versions.values())
+
+    def latest_version(self, memory: Memory) -> Memory:
+        while memory.replaced_by and (newer := self.get([memory.replaced_by])):
+            memory = newer[0]
+        return memory
+
+    def mention(self, memory_ids: Sequence[str], message_id: str, *, stated: bool) -> None:
+        """Note that a message stated these memories, or was answered with them in context."""
+        if not memory_ids:
+            return
+        pairs = select(_m.id, messages.c.id, literal(stated)).join(messages, messages.c.id == message_id)
+        known = and_(mentions.c.message_id == message_id, mentions.c.memory_id.in_(memory_ids))
+        with self._database.write() as connection:
+            if stated:
+                connection.execute(delete(mentions).where(known))
+            fresh = pairs.where(_m.id.in_(memory_ids), _m.id.not_in(select(mentions.c.memory_id).where(known)))
+            connection.execute(insert(mentions).from_select(["memory_id", "message_id", "stated"], fresh))
+
+    def mentions_of(self, memory_id: str) -> dict[str, bool]:
+        """The ids of messages that mention the memory, and whether each stated it."""
+        query = select(mentions.c.message_id, mentions.c.stated).where(mentions.c.memory_id == memory_id)
+        with self._database.read() as connection:
+            return dict(connection.execute(query).all())
+
+    def mentioned_in(self, message_ids: Sequence[str], *, stated: bool) -> list[tuple[str, str]]:
+        """Pairs of a message's id and the id of a memory that it mentions."""
+        query = select(mentions.c.message_id, mentions.c.memory_id).where(mentions.c.stated == stated)
+        with self._database.read() as connection:
+            found = (connection.execute(query.where(mentions.c.message_id.in_(ids))) for ids in batches(message_ids))
+            return [(message, memory) for rows in found for message, memory in rows]
+
+    def _load(self, query: Select[*tuple[Any, ...]], **values: object) -> list[Memory]:
+        with self._database.read() as connection:
+            return [Memory.model_validate(dict(row)) for row in connection.execute(query, values).mappings()]

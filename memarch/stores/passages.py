@@ -1,0 +1,186 @@
+"""Passages: the pieces of memories, messages and documents that are searched, with their terms and vectors."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import bindparam, delete, func, insert, select, update
+
+from memarch.stores import fulltext
+from memarch.stores.database import Database, batches
+from memarch.stores.tables import chunks, memories, messages, passages, shelves
+from memarch.text.sentences import passage_spans
+from memarch.text.words import terms
+
+Sort = Literal["fact", "episode", "message", "document"]
+Vectors = NDArray[np.float32]
+
+
+class Shelf(NamedTuple):
+    id: int
+    sort: Sort
+    domain: str
+    size: int
+
+
+class Passage(NamedTuple):
+    owner_id: str
+    start: int
+    end: int
+    terms: str
+    vector: bytes | None
+
+
+_p = passages.c
+_SHELF = select(shelves).where(shelves.c.sort == bindparam("sort"), shelves.c.domain == bindparam("domain"))
+_RESIZE = update(shelves).where(shelves.c.id == bindparam("shelf")).values(size=shelves.c.size + bindparam("by"))
+_INSERT = insert(passages).returning(_p.id, _p.shelf_id, _p.terms)
+_OF_OWNERS = select(*(_p[name] for name in Passage._fields)).where(_p.owner_id.in_(bindparam("ids", expanding=True)))
+_OWNERS = select(_p.id, _p.owner_id, _p.shelf_id).where(_p.id.in_(bindparam("ids", expanding=True)))
+_NEWER = select(_p.id, _p.vector).where(_p.shelf_id == bindparam("shelf"), _p.serial > bindparam("after"))
+_SET_VECTOR = update(passages).where(_p.id == bindparam("passage"))
+_UNEMBEDDED = (
+    select(
+        _p.id,
+        func.substr(func.coalesce(memories.c.text, messages.c.text, chunks.c.text), _p.start + 1, _p.end - _p.start),
+    )
+    .outerjoin(memories, memories.c.id == _p.owner_id)
+    .outerjoin(messages, messages.c.id == _p.owner_id)
+    .outerjoin(chunks, chunks.c.id == _p.owner_id)
+    .where(_p.serial.is_(None))
+    .order_by(_p.id.desc())
+    .limit(bindparam("limit"))
+)
+
+
+def unpack(blobs: Sequence[bytes]) -> Vectors:
+    """Vectors are stored at half precision, which moves a cosine by less than 0.001."""
+    return np.frombuffer(b"".join(blobs), dtype="<f2").astype(np.float32).reshape(len(blobs), -1)
+
+
+def _fingerprint(embedder: str) -> int:
+    return 1 + (crc32(embedder.encode()) >> 2)
+
+
+class PassageStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def shelf(self, sort: Sort, domain: str) -> Shelf | None:
+        with self._database.read() as connection:
+            row = connection.execute(_SHELF, {"sort": sort, "domain": domain}).first()
+        return Shelf(*row) if row else None
+
+    def shelves(self) -> list[Shelf]:
+        with self._database.read() as connection:
+            return [Shelf(*row) for row in connection.execute(select(shelves))]
+
+    def add(self, sort: Sort, domain: str, texts: Iterable[tuple[str, str]]) -> None:
+        """Make texts searchable by keyword. Each comes with its owner's id; vectors follow later."""
+        rows = [
+            {"owner_id": owner_id, "start": start, "end": end, "terms": " ".join(terms(text[start:end]))}
+            for owner_id, text in texts
+            for start, end in passage_spans(text)
+        ]
+        if not rows:
+            return
+        with self._database.write() as connection:
+            if shelf := self.shelf(sort, domain):
+                shelf_id = shelf.id
+            else:
+                created = insert(shelves).values(sort=sort, domain=domain, size=0).returning(shelves.c.id)
+                shelf_id = connection.execute(created).scalar_one()
+            fulltext.add(connection, connection.execute(_INSERT, [row | {"shelf_id": shelf_id} for row in rows]).all())
+            connection.execute(_RESIZE, {"shelf": shelf_id, "by": len(rows)})
+
+    def remove(self, owner_ids: Iterable[str]) -> int:
+        removed = 0
+        with self._database.write() as connection:
+            for batch in batches(owner_ids):
+                gone = delete(passages).where(_p.owner_id.in_(batch)).returning(_p.id, _p.shelf_id, _p.terms)
+                entries = connection.execute(gone).all()
+                fulltext.remove(connection, entries)
+                for _, shelf_id, _ in entries:
+                    connection.execute(_RESIZE, {"shelf": shelf_id, "by": -1})
+                removed += len(entries)
+            connection.execute(delete(shelves).where(shelves.c.size == 0))
+        return removed
+
+    def purge(self) -> None:
+        with self._database.write() as connection:
+            fulltext.purge(connection)
+
+    def of(self, owner_ids: Iterable[str]) -> list[Passage]:
+        with self._database.read() as connection:
+            found = (connection.execute(_OF_OWNERS, {"ids": batch}).all() for batch in batches(owner_ids))
+            return [Passage(*row) for rows in found for row in rows]
+
+    def owners(self, shelf: Shelf, passage_ids: Sequence[int]) -> list[str]:
+        """The owners of those passages that are on the shelf, in the same order."""
+        with self._database.read() as connection:
+            found = (connection.execute(_OWNERS, {"ids": batch}).all() for batch in batches(passage_ids))
+            owner_of = {row[0]: row[1] for rows in found for row in rows if row[2] == shelf.id}
+        return list(dict.fromkeys(owner_of[passage] for passage in passage_ids if passage in owner_of))
+
+    def matching(self, shelf: Shelf, wanted: Sequence[str], limit: int | None = None) -> list[str]:
+        """The owners of passages that hold any of the terms."""
+        with self._database.read() as connection:
+            return self.owners(shelf, fulltext.matching(connection, shelf.id, wanted, limit))
+
+    def term_counts(self, shelf: Shelf, wanted: Sequence[str]) -> dict[str, int]:
+        with self._database.read() as connection:
+            return fulltext.counts(connection, shelf.id, wanted)
+
+    def unembedded(self, limit: int) -> list[tuple[int, str]]:
+        """The newest passages that have no vector yet, with their text."""
+        with self._database.read() as connection:
+            return [(passage_id, text) for passage_id, text in connection.execute(_UNEMBEDDED, {"limit": limit})]
+
+    def count_unembedded(self) -> int:
+        with self._database.read() as connection:
+            return connection.execute(select(func.count()).where(_p.serial.is_(None))).scalar_one()
+
+    def embedded_by(self, embedder: str) -> bool:
+        """Whether the stored vectors are this embedder's. Vectors of two embedders are never stored together."""
+        return self._database.counter("embedder") == _fingerprint(embedder)
+
+    def set_vectors(self, embedder: str, passage_ids: Sequence[int], vectors: Vectors) -> bool:
+        """False, and nothing is stored, if another process has changed the embedder."""
+        with self._database.write() as connection:
+            if not self.embedded_by(embedder):
+                return False
+            first = self._database.advance("vectors", len(passage_ids)) - len(passage_ids) + 1
+            rows = [
+                {"passage": passage_id, "serial": first + n, "vector": vector.astype("<f2").tobytes()}
+                for n, (passage_id, vector) in enumerate(zip(passage_ids, vectors, strict=True))
+            ]
+            connection.execute(_SET_VECTOR, rows)
+        return True
+
+    def change_embedder(self, embedder: str) -> int:
+        """Discard the vectors of any other embedder. Returns how many there were."""
+        with self._database.write() as connection:
+            if self.embedded_by(embedder):
+                return 0
+            self._database.advance("embedder", _fingerprint(embedder) - self._database.counter("embedder"))
+            return connection.execute(
+                update(passages).where(_p.serial.is_not(None)).values(serial=None, vector=None)
+            ).rowcount
+
+    def vectors(self, shelf: Shelf, after: int) -> Iterator[tuple[list[int], Vectors]]:
+        """The shelf's vectors with a serial above `after`, a few thousand at a time."""
+        with self._database.read() as connection:
+            for rows in connection.execute(_NEWER, {"shelf": shelf.id, "after": after}).partitions(4_000):
+                yield [row[0] for row in rows], unpack([row[1] for row in rows])
+
+    def next_vectors(self, after: int, limit: int) -> list[tuple[int, int, Sort, bytes]]:
+        """The serial, id, sort and vector of the passages that follow serial `after`."""
+        query = select(_p.serial, _p.id, shelves.c.sort, _p.vector).join(shelves).where(_p.serial > after)
+        with self._database.read() as connection:
+            return list(connection.execute(query.order_by(_p.serial).limit(limit)).all())
+
+    def count_vectors(self, after: int = 0) -> int:
+        with self._database.read() as connection:
+            return connection.execute(select(func.count()).where(_p.serial > after)).scalar_one()

@@ -1,0 +1,235 @@
+"""The SQL tables as they are now. Every change here needs a migration."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite drops time zones, so times are stored in UTC and given their zone back on the way out."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = MetaData()
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Integer, nullable=False),
+)
+
+domains = Table(
+    "domains",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("description", Text, nullable=False),
+)
+
+# Each client's own choice of domain.
+selections = Table(
+    "selections",
+    metadata,
+    Column("client", Text, primary_key=True),
+    Column("domain", ForeignKey("domains.name", ondelete="CASCADE"), nullable=False),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("serial", Integer, nullable=False, unique=True),
+    Column("text", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("layer", Text, nullable=False),
+    Column("domain", Text, nullable=False),
+    Column("claim", JSON, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("attribute", Text, nullable=False),
+    Column("tags", JSON, nullable=False),
+    Column("topics", JSON, nullable=False),
+    Column("summary", Text),
+    Column("accesses", Integer, nullable=False),
+    Column("importance", Float, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("confidence", Float, nullable=False),
+    Column("client", Text, nullable=False),
+    Column("sensitive", Boolean, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("last_stated_at", UtcTime, nullable=False),
+    Column("recorded_at", UtcTime, nullable=False),
+    Column("valid_from", UtcTime, nullable=False),
+    Column("valid_until", UtcTime),
+    Column("expires_at", UtcTime),
+    Column("replaced_by", Text, index=True),
+    Column("retired", JSON, nullable=False),
+    Index("ix_memories_attribute", "domain", "attribute", "serial"),
+    Index("ix_memories_expires_at", "expires_at"),
+    Index("ix_memories_valid_from", "domain", "valid_from"),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("source", ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Column("target", ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("type", Text, primary_key=True),
+    Column("description", Text, nullable=False),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("external_id", Text, nullable=False),
+    Column("domain", Text, nullable=False),
+    Column("thread", Text, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("name", Text),
+    Column("text", Text, nullable=False),
+    Column("at", UtcTime),
+    Column("client", Text, nullable=False),
+    Column("searchable", Boolean, nullable=False),
+    UniqueConstraint("thread", "domain", "position", name="uq_messages_position"),
+    Index("ix_messages_at", "domain", "at"),
+    Index("ix_messages_name", "domain", "name"),
+)
+
+# The messages that stated a memory, and those whose reply had it in context.
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Column("message_id", ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("stated", Boolean, nullable=False),
+)
+
+# For each turn, by its user message: what recall found and what the gate decided. Ids and scores, no text.
+traces = Table(
+    "traces",
+    metadata,
+    Column("message_id", ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True),
+    Column("serial", Integer, nullable=False, unique=True),
+    Column("trace", JSON, nullable=False),
+)
+
+topics = Table(
+    "topics",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("domain", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("client", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("expires_at", UtcTime, nullable=False),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("domain", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("topics", JSON, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    UniqueConstraint("domain", "path", name="uq_documents_path"),
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("document_id", ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("position", Integer, nullable=False),
+    Column("line", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+# A shelf is what one search covers: one sort of text in one domain.
+shelves = Table(
+    "shelves",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sort", Text, nullable=False),
+    Column("domain", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    UniqueConstraint("sort", "domain", name="uq_shelves_sort"),
+)
+
+# A passage is a piece of a memory, message or chunk that is short enough to embed. `serial` counts vectors
+# in the order in which they were stored, so one number says how far Chroma has got.
+passages = Table(
+    "passages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("shelf_id", ForeignKey("shelves.id"), nullable=False),
+    Column("owner_id", Text, nullable=False, index=True),
+    Column("serial", Integer, unique=True),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("terms", Text, nullable=False),
+    Column("vector", LargeBinary),
+    Index("ix_passages_shelf", "shelf_id", "serial"),
+    sqlite_autoincrement=True,
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("domain", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("statement", JSON, nullable=False),
+    Column("asked_at", UtcTime, nullable=False),
+)
+
+review_targets = Table(
+    "review_targets",
+    metadata,
+    Column("review_id", ForeignKey("reviews.id", ondelete="CASCADE"), primary_key=True),
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True, index=True),
+)
+
+# The episodes, messages or memories, that consolidation has dealt with.
+consolidated = Table("consolidated", metadata, Column("episode_id", Text, primary_key=True))
+
+# Salted hashes of forgotten sentences and messages, which keep an import from bringing them back.
+tombstones = Table("tombstones", metadata, Column("digest", Text, primary_key=True))
+
+# Forgets whose rows are gone but whose traces in the files may not be. Holds no forgotten text.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("threads", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,97 @@
+"""Vector search: Chroma for what it has indexed, exact search in SQL for the rest."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from memarch.stores.chroma import ChromaDirectory, IndexUnavailable, Progress
+from memarch.stores.database import Database
+from memarch.stores.passages import PassageStore, Shelf, Sort, Vectors, unpack
+
+COLLECTIONS: dict[Sort, str] = {
+    "fact": "semantic",
+    "episode": "episodic",
+    "message": "episodic",
+    "document": "semantic",
+}
+# A shelf this small is searched exactly in a millisecond, which is less than asking Chroma takes.
+EXACT_UP_TO = 300
+# Filtering inside Chroma is slow, so a search fetches extra and filters in SQL, up to this many.
+MAX_FETCH = 1_000
+BATCH = 500
+SEARCH_WAIT_SECONDS = 0.25
+
+
+class VectorIndex:
+    def __init__(self, database: Database, passages: PassageStore, chroma: ChromaDirectory) -> None:
+        self._database = database
+        self._passages = passages
+        self._chroma = chroma
+
+    def nearest(self, shelf: Shelf, vector: Vectors, limit: int) -> list[str]:
+        """The owners of the shelf's passages nearest to the vector, nearest first."""
+        scored, through = self._from_chroma(shelf, vector, limit)
+        for ids, vectors in self._passages.vectors(shelf, after=through):
+            cosines = vectors @ vector
+            scored += [(ids[n], float(cosines[n])) for n in np.argsort(-cosines)[:limit]]
+        scored.sort(key=lambda pair: -pair[1])
+        return self._passages.owners(shelf, [passage_id for passage_id, _ in scored])[:limit]
+
+    def backlog(self) -> int:
+        """About how many vectors Chroma does not have yet."""
+        progress = self._chroma.progress()
+        return self._database.counter("vectors") - (progress.through if self._fits(progress) else 0)
+
+    def indexed(self) -> int:
+        progress = self._chroma.progress()
+        through = progress.through if self._fits(progress) else 0
+        return self._passages.count_vectors() - self._passages.count_vectors(after=through)
+
+    def catch_up(self) -> bool:
+        """Give Chroma the next batch of vectors. True if there may be more."""
+        with suppress(IndexUnavailable), self._chroma.locked() as found:
+            progress = found if self._fits(found) else self._chroma.drop()
+            identity = self._identity()
+            rows = self._passages.next_vectors(progress.through, BATCH)
+            batches = {}
+            for name in {COLLECTIONS[sort] for _, _, sort, _ in rows}:
+                ids, blobs = zip(
+                    *((key, blob) for _, key, sort, blob in rows if COLLECTIONS[sort] == name), strict=True
+                )
+                batches[name] = (ids, unpack(blobs))
+            if batches:
+                self._chroma.add(batches, identity, through=rows[-1][0])
+            return len(rows) == BATCH
+        return False
+
+    def drop(self) -> None:
+        with self._chroma.locked():
+            self._chroma.drop()
+
+    def close(self) -> None:
+        self._chroma.close()
+
+    def _from_chroma(self, shelf: Shelf, vector: Vectors, limit: int) -> tuple[list[tuple[int, float]], int]:
+        """Chroma's nearest passages on any shelf, and the last serial that they cover."""
+        if shelf.size <= EXACT_UP_TO:
+            return [], 0
+        name = COLLECTIONS[shelf.sort]
+        total = sum(other.size for other in self._passages.shelves() if COLLECTIONS[other.sort] == name)
+        fetch = limit if total <= shelf.size else 2 * limit * total // shelf.size
+        if fetch > MAX_FETCH:
+            return [], 0
+        with suppress(IndexUnavailable), self._chroma.locked(SEARCH_WAIT_SECONDS) as progress:
+            if progress.through and self._fits(progress):
+                scored = self._chroma.nearest(name, vector, fetch)
+                # Another domain may crowd this one out of the nearest.
+                if fetch == limit or len(self._passages.owners(shelf, [key for key, _ in scored])) >= limit // 2:
+                    return scored, progress.through
+        return [], 0
+
+    def _identity(self) -> int:
+        return self._database.counter("identity") ^ self._database.counter("embedder")
+
+    def _fits(self, progress: Progress) -> bool:
+        """Whether the directory indexes these vectors, not those of a database that was replaced or restored."""
+        same = progress.database == self._identity() and progress.through <= self._database.counter("vectors")
+        return same or not progress.through
