@@ -1,0 +1,1 @@
+"""Chat models, token counts and embeddings."""

@@ -1,0 +1,147 @@
+"""One streamed call to the chat model."""
+
+import contextvars
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from memarch.llm.providers import Endpoint
+from memarch.llm.reasoning import Part, ThinkSplitter
+from memarch.records.errors import ModelError
+
+if TYPE_CHECKING:
+    from langchain_core.messages import AIMessageChunk, BaseMessage
+    from langchain_openai import ChatOpenAI
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # As the model wrote them, which need not be JSON.
+
+
+@dataclass
+class Completion:
+    """What arrived, which is only a part of the reply if there is an error or the caller stopped it."""
+
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: Sequence[ToolCall] = ()
+    input_tokens: int = 0
+    output_tokens: int = 0
+    finish_reason: str = ""
+    error: str = ""
+
+
+class ChatModel:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.takes_tools = True
+
+    def ask(self, prompt: str, stop: threading.Event | None = None) -> Completion:
+        """A whole reply to one prompt, or ModelError."""
+        from langchain_core.messages import HumanMessage
+
+        completion = self.stream([HumanMessage(prompt)], stop=stop)
+        if completion.error or not completion.finish_reason or not completion.text.strip():
+            raise ModelError(completion.error or "The model gave no reply.")
+        return completion
+
+    def stream(
+        self,
+        messages: Sequence["BaseMessage"],
+        tools: Sequence[dict[str, Any]] = (),
+        on_text: Callable[[Part, str], None] = lambda part, text: None,
+        stop: threading.Event | None = None,
+    ) -> Completion:
+        from memarch.llm.client import explain, refuses_tools
+
+        stop = stop or threading.Event()
+        options: dict[str, Any] = {"tools": list(tools)} if tools and self.takes_tools else {}
+        gathered = _Gathering(on_text)
+        for item in _interruptible(lambda: self._client.stream(list(messages), **options), stop):
+            if not isinstance(item, Exception):
+                gathered.add(item)
+            elif options and refuses_tools(item):
+                self.takes_tools = False
+                return self.stream(messages, (), on_text, stop)
+            else:
+                gathered.completion.error = explain(item, self.endpoint)
+        completion = gathered.finish()
+        # A stream that just ends raises nothing.
+        if not (completion.finish_reason or completion.error or stop.is_set()):
+            completion.error = f"The reply from {self.endpoint.base_url} was cut off before its end. Try again."
+        return completion
+
+    @cached_property
+    def _client(self) -> "ChatOpenAI":
+        from memarch.llm.client import connect
+
+        return connect(self.endpoint)
+
+
+class _Gathering:
+    def __init__(self, on_text: Callable[[Part, str], None]) -> None:
+        self.completion = Completion()
+        self._on_text = on_text
+        self._splitter = ThinkSplitter()
+        self._calls: AIMessageChunk | None = None
+
+    def add(self, chunk: "AIMessageChunk") -> None:
+        completion = self.completion
+        self._take("reasoning", chunk.additional_kwargs.get("reasoning_content", ""))
+        for part, text in self._splitter.feed(chunk.text):
+            self._take(part, text)
+        if chunk.tool_call_chunks:
+            self._calls = chunk if self._calls is None else self._calls + chunk
+        if usage := chunk.usage_metadata:
+            completion.input_tokens, completion.output_tokens = usage["input_tokens"], usage["output_tokens"]
+        completion.finish_reason = chunk.response_metadata.get("finish_reason") or completion.finish_reason
+
+    def finish(self) -> Completion:
+        for part, text in self._splitter.flush():
+            self._take(part, text)
+        if self._calls and self.completion.finish_reason:
+            self.completion.tool_calls = [
+                ToolCall(call["id"] or f"call_{n}", call["name"] or "unnamed", call["args"] or "{}")
+                for n, call in enumerate(self._calls.tool_call_chunks)
+            ]
+        return self.completion
+
+    def _take(self, part: Part, text: str) -> None:
+        if not text:
+            return
+        if part == "token":
+            self.completion.text += text
+        else:
+            self.completion.reasoning += text
+        self._on_text(part, text)
+
+
+def _interruptible(
+    start: Callable[[], Iterator["AIMessageChunk"]], stop: threading.Event
+) -> Iterator["AIMessageChunk | Exception"]:
+    """Read a stream on a thread of its own, so that stopping need not wait for a silent server."""
+    items: queue.SimpleQueue[AIMessageChunk | Exception | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        try:
+            for chunk in start():
+                if stop.is_set():
+                    break
+                items.put(chunk)
+        except Exception as error:  # noqa: BLE001 - handed to the reader, which explains it
+            items.put(error)
+        items.put(None)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[read], daemon=True).start()
+    while not stop.is_set():
+        with suppress(queue.Empty):
+            if (item := items.get(timeout=0.05)) is None:
+                return
+            yield item

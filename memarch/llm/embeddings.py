@@ -1,0 +1,63 @@
+"""What every embedder does."""
+
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+log = logging.getLogger(__name__)
+
+Vectors = NDArray[np.float32]
+
+RETRY_SECONDS = 300
+
+_UNRELATED = (
+    "The kettle has just boiled.",
+    "Interest rates fell in the spring.",
+    "She plays in goal on Sundays.",
+    "Compile the module with warnings on.",
+    "Whales migrate towards the poles.",
+)
+
+
+class Embedder(ABC):
+    """While its model cannot be had, it says so once and answers None, and callers do without vectors."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._failed_at: float | None = None
+        self._lock = threading.Lock()
+
+    @abstractmethod
+    def embed(self, texts: Sequence[str]) -> Vectors | None:
+        """A vector of length 1 for each text."""
+
+    def embed_one(self, text: str) -> Vectors | None:
+        vectors = self.embed([text])
+        return None if vectors is None else vectors[0]
+
+    @cached_property
+    def floor(self) -> float:
+        """The cosine of unrelated texts. Some models put it near 0.7, and thresholds assume that it is near 0."""
+        vectors = self.embed(_UNRELATED)
+        return 0.0 if vectors is None else float((vectors @ vectors.T)[np.triu_indices(len(_UNRELATED), 1)].mean())
+
+    def _may_try(self) -> bool:
+        return self._failed_at is None or time.monotonic() - self._failed_at > RETRY_SECONDS
+
+    def _give_up(self, cause: str) -> None:
+        if self._failed_at is None:
+            log.warning(
+                "Could not use the embedding model %s (%s). Recall uses keywords until it can.", self.name, cause
+            )
+        self._failed_at = time.monotonic()
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-9))
+    return scaled

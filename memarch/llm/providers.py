@@ -1,0 +1,106 @@
+"""Presets for OpenAI-compatible providers, and the endpoint that the settings choose."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+
+from memarch.records.errors import ConfigError, ModelError
+from memarch.settings import ProviderName, Settings
+
+DEFAULT_CONTEXT_WINDOW = 8_192
+# Ollama runs models at this size unless told otherwise, and cuts a longer prompt without saying so.
+OLLAMA_CONTEXT_WINDOW = 4_096
+OLLAMA_PORT = 11434
+
+
+@dataclass(frozen=True)
+class Provider:
+    title: str
+    base_url: str
+    key_variable: str | None
+
+
+PROVIDERS: dict[ProviderName, Provider] = {
+    "ollama": Provider("Ollama", f"http://localhost:{OLLAMA_PORT}/v1", None),
+    "openai": Provider("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": Provider("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+    "openrouter": Provider("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "deepseek": Provider("DeepSeek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
+    "minimax": Provider("MiniMax", "https://api.minimax.io/v1", "MINIMAX_API_KEY"),
+    "glm": Provider("GLM (Z.ai)", "https://api.z.ai/api/paas/v4", "ZAI_API_KEY"),
+    "nvidia": Provider("NVIDIA NIM", "https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY"),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    model: str
+    base_url: str
+    key: str | None = field(repr=False)
+    context_window: int = DEFAULT_CONTEXT_WINDOW
+    timeout: float = 120
+    retries: int = 2
+
+
+def preset_url(name: ProviderName) -> str:
+    """A provider's address. Ollama's follows its own OLLAMA_HOST variable."""
+    host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/")
+    if name != "ollama" or not host:
+        return PROVIDERS[name].base_url
+    if "://" not in host:
+        host = f"http://{host}" if ":" in host else f"http://{host}:{OLLAMA_PORT}"
+    return host.replace("//0.0.0.0", "//localhost") + "/v1"
+
+
+def key_in_environment(base_url: str) -> str | None:
+    """A provider's usual variable, which is only ever sent to that provider's own address."""
+    variable = next((preset.key_variable for preset in PROVIDERS.values() if preset.base_url == base_url), None)
+    return (os.environ.get(variable) or None) if variable else None
+
+
+def chosen_endpoint(settings: Settings, stored_key: Callable[[str], str | None]) -> Endpoint | None:
+    if settings.model.lower() == "none":
+        return None
+    base_url = settings.base_url or (settings.provider and preset_url(settings.provider))
+    if not base_url:
+        raise ConfigError(
+            f'The model "{settings.model}" has no endpoint. '
+            "Run `memarch setup`, or set MEMARCH_PROVIDER or MEMARCH_BASE_URL."
+        )
+    key = key_for(base_url, settings.api_key, stored_key)
+    is_ollama = settings.provider == "ollama" or urlsplit(base_url).port == OLLAMA_PORT
+    window = settings.context_window or (OLLAMA_CONTEXT_WINDOW if is_ollama else DEFAULT_CONTEXT_WINDOW)
+    return Endpoint(settings.model, base_url, key, window, settings.timeout, settings.retries)
+
+
+def key_for(base_url: str, given: SecretStr | None, stored_key: Callable[[str], str | None]) -> str | None:
+    return checked_key(given.get_secret_value() if given else stored_key(base_url) or key_in_environment(base_url))
+
+
+def checked_key(key: str | None) -> str | None:
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ConfigError("The API key holds a line break or a character that no key has. Copy it again.")
+    return key or None
+
+
+def list_models(base_url: str, key: str | None, timeout: float = 10) -> list[str]:
+    """The models that an endpoint offers; none if it does not list them."""
+    import httpx
+
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    if key and base_url == PROVIDERS["anthropic"].base_url:
+        headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    try:
+        response = httpx.get(f"{base_url}/models", headers=headers, timeout=timeout)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise ModelError(f"Could not reach {base_url} ({type(error).__name__}).") from None
+    if response.status_code in (401, 403):
+        raise ModelError(f"{base_url} refused the API key (HTTP {response.status_code}).")
+    try:
+        return sorted(str(model["id"]) for model in response.json()["data"] or [])
+    except (ValueError, KeyError, TypeError):
+        return []
