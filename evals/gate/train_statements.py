@@ -1,0 +1,96 @@
+"""Learn whether a statement is worth keeping, and which attribute it is about.
+
+python -m evals.gate.train_statements
+"""
+
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from evals.gate.data import labelled_statements, profiles, training_cases
+from evals.networks import LEARNED
+from memarch.llm.onnx import MINILM_DIMENSIONS, OnnxEmbedder
+from memarch.memory.lexicon import attributes
+from memarch.memory.reading import gram_scale, grams
+from memarch.text.secrets import holds_secret
+from memarch.text.words import fold, stem, words
+
+WEIGHT_WITHOUT_VECTOR = 0.25
+
+
+def worth_examples() -> dict[str, bool]:
+    examples = {text: label in attributes() for label, text in labelled_statements()}
+    for case in training_cases():
+        examples |= {prior["text"]: True for prior in case["prior"]}
+        examples[case["save"]["text"]] = case["kind"] != "junk"
+    examples |= {text: True for profile in profiles() for text in profile}
+    return {text: keep for text, keep in examples.items() if keep or not holds_secret(text)}
+
+
+def ordinary_terms(texts: list[str]) -> dict[str, int]:
+    """Terms that are written in lower case, and the verbs that open statements with no subject."""
+    counts = Counter(
+        term for text in texts for term in {stem(word) for word in words(text) if word in text or not word.isascii()}
+    )
+    inner_names = {fold(word) for text in texts for word in text.split()[1:] if word.istitle()}
+    openers = Counter(fold(text.split()[0].strip(",!.")) for text in texts)
+    counts += Counter(
+        {stem(word): n for word, n in openers.items() if word.isalpha() and word not in inner_names and n > 2}
+    )
+    return {term: count for term, count in sorted(counts.items()) if count >= 2 and len(term) <= 20}
+
+
+class Features:
+    def __init__(self, texts: list[str]) -> None:
+        self._row = {text: n for n, text in enumerate(texts)}
+        self._vectors = OnnxEmbedder().embed(texts)
+        found = [grams(text) for text in texts]
+        counts = Counter(gram for each in found for gram in each)
+        self.grams = sorted(g for g, count in counts.items() if count >= (4 if " " in g else 2) and len(g) <= 24)
+        column = {gram: n for n, gram in enumerate(self.grams)}
+        matrix = sparse.lil_matrix((len(texts), len(self.grams)), dtype=np.float32)
+        for n, each in enumerate(found):
+            present = sorted(column[gram] for gram in each if gram in column)
+            matrix[n, present] = gram_scale(len(present))
+        self._grams = matrix.tocsr()
+
+    def fit(self, head: str, texts: list[str], labels: list, gram_weight: float, **options) -> dict[str, np.ndarray]:
+        """Each statement is seen twice, once without its vector, for when the embedder is missing."""
+        rows = [self._row[text] for text in texts]
+        dense, present = self._vectors[rows], self._grams[rows] * gram_weight
+        matrix = sparse.bmat([[sparse.csr_matrix(dense), present], [None, present]], format="csr")
+        weights = [1.0] * len(rows) + [WEIGHT_WITHOUT_VECTOR] * len(rows)
+        model = LogisticRegression(max_iter=300, **options).fit(matrix, labels * 2, sample_weight=weights)
+        by_gram = model.coef_.T[MINILM_DIMENSIONS:] * gram_weight
+        return {
+            f"{head}_dense": model.coef_.T[:MINILM_DIMENSIONS].astype(np.float16),
+            # Rounding makes most of these zero, and the file a fifth of the size.
+            f"{head}_grams": (np.round(by_gram * 16) / 16 + 0.0).astype(np.float16),
+            f"{head}_bias": model.intercept_.astype(np.float16),
+        }
+
+
+def main() -> None:
+    worth, statements = worth_examples(), labelled_statements()
+    features = Features(list(dict.fromkeys([*worth, *(text for _, text in statements)])))
+    order = {name: n for n, name in enumerate(attributes())}
+    facts = {text: order[label] for label, text in statements if label in order}
+    junk = {text: label for label, text in statements if label not in order}
+    ordinary = ordinary_terms(list(worth))
+    np.savez_compressed(
+        LEARNED / "statements.npz",
+        grams=np.array(features.grams),
+        junk_labels=np.array(sorted(set(junk.values()))),
+        ordinary=np.array(list(ordinary)),
+        ordinary_counts=np.array(list(ordinary.values()), np.int32),
+        **features.fit("worth", list(worth), list(worth.values()), 1.5, C=10, class_weight={False: 3, True: 1}),
+        **features.fit("attribute", list(facts), list(facts.values()), 0.7, C=25),
+        **features.fit("junk", list(junk), list(junk.values()), 1.5, C=10),
+    )
+    print(f"Learned from {len(worth)} statements, {len(facts)} of them with an attribute.")
+
+
+if __name__ == "__main__":
+    main()

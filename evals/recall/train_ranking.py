@@ -1,0 +1,132 @@
+"""Learn how to weigh the signals that rank messages, and cross-validate by haystack.
+
+python -m evals.recall.train_ranking LOCOMO.json LONGMEMEVAL.json [--home FOLDER]
+"""
+
+import argparse
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from evals.networks import LEARNED, fit, scaling, stacked
+from evals.recall.datasets import read_haystacks
+from memarch import Memarch
+from memarch.memory.message_search import scores_of
+from memarch.memory.network import standardised
+from memarch.records.messages import MessageFilter
+
+FOLDS = 5
+NETWORKS = 5
+HIDDEN = 16
+
+
+@dataclass
+class Example:
+    source: str
+    fold: int
+    signals: np.ndarray
+    is_evidence: np.ndarray
+    evidence: int  # also counts what is not among the candidates
+    has_vectors: bool
+
+
+class Ranker(torch.nn.Module):
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.hidden, self.output = torch.nn.Linear(inputs, HIDDEN), torch.nn.Linear(HIDDEN, 1)
+
+    def forward(self, signals: torch.Tensor) -> torch.Tensor:
+        # Dropping whole signals keeps the ranker from leaning on one that other conversations lack.
+        kept = torch.nn.functional.dropout(torch.ones(len(signals), 1, signals.shape[-1]), 0.1, self.training)
+        return self.output(self.hidden(signals * kept).relu())[..., 0]
+
+
+def gather(files: list[Path], home: Path) -> list[Example]:
+    """Each question is asked twice, once with no embedder, so that the ranker also works by keywords alone."""
+    examples = []
+    with Memarch(home, model="none") as memarch, Memarch(home, model="none", embedder=str(home / "missing")) as blind:
+        for file in files:
+            for n, haystack in enumerate(read_haystacks(file)):
+                haystack.import_into(memarch, home)
+                for text, evidence in haystack.questions:
+                    for opened in (memarch, blind):
+                        if found := opened._core.services.messages.candidates(text, haystack.domain, MessageFilter()):
+                            marks = np.array([message.external_id in evidence for message in found.messages])
+                            examples.append(
+                                Example(file.name, n % FOLDS, found.signals, marks, len(evidence), opened is memarch)
+                            )
+    return examples
+
+
+def train(examples: list[Example]) -> dict[str, np.ndarray]:
+    usable = [one for one in examples if one.is_evidence.any()]
+    scale = scaling(np.concatenate([one.signals for one in usable]))
+
+    def padded(rows: list[np.ndarray]) -> torch.Tensor:
+        return torch.nn.utils.rnn.pad_sequence(
+            [torch.tensor(row, dtype=torch.float32) for row in rows], batch_first=True
+        )
+
+    signals = padded([standardised(scale, one.signals) for one in usable])
+    evidence, present = (
+        padded([one.is_evidence for one in usable]),
+        padded([np.ones(len(one.signals)) for one in usable]),
+    )
+    sizes = {source: sum(one.source == source for one in usable) for source in {one.source for one in usable}}
+    weight = torch.tensor(
+        [(1 if one.has_vectors else 0.25) / one.evidence / sizes[one.source] ** 0.5 for one in usable]
+    )
+    networks = []
+    for seed in range(NETWORKS):
+        torch.manual_seed(seed)
+        networks.append(network := Ranker(signals.shape[-1]))
+
+        def loss_of(batch: torch.Tensor, network: Ranker = network) -> torch.Tensor:
+            scores = network(signals[batch])
+            # Each piece of evidence competes with what is no evidence, and not with the other pieces.
+            rivals = torch.logsumexp(scores - 1e4 * (1 - present[batch] + evidence[batch]), dim=1, keepdim=True)
+            losses = (torch.nn.functional.softplus(rivals - scores) * evidence[batch]).sum(dim=1)
+            return (losses * weight[batch]).sum() / weight[batch].sum()
+
+        fit(network, loss_of, len(usable), epochs=14, batch=32, rate=0.01, decay=0.1)
+    return scale | stacked(networks)
+
+
+def recall_at_10(example: Example, learned: dict[str, np.ndarray]) -> float:
+    return example.is_evidence[np.argsort(-scores_of(example.signals, learned))[:10]].sum() / example.evidence
+
+
+def cross_validate(examples: list[Example]) -> None:
+    by_fold = [train([one for one in examples if one.fold != fold]) for fold in range(FOLDS)]
+    for source in dict.fromkeys(one.source for one in examples):
+        asked = [one for one in examples if one.source == source and one.has_vectors]
+        blind = [one for one in examples if one.source == source and not one.has_vectors]
+        others = [one for one in examples if one.source != source]
+        unseen = train(others) if others else None
+        figures = {
+            "among the candidates": [one.is_evidence.sum() / one.evidence for one in asked],
+            "cross-validated": [recall_at_10(one, by_fold[one.fold]) for one in asked],
+            "cross-validated with no embedder": [recall_at_10(one, by_fold[one.fold]) for one in blind],
+            "trained only on the other files": [recall_at_10(one, unseen) for one in asked if unseen],
+        }
+        print(
+            source, *(f"{name} {100 * np.mean(values):.1f}" for name, values in figures.items() if values), sep="\n  "
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--home", type=Path, help="keep the embedded conversations here, for the next run")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        examples = gather(arguments.files, arguments.home or Path(scratch))
+    cross_validate(examples)
+    np.savez_compressed(LEARNED / "ranking.npz", **train(examples))
+
+
+if __name__ == "__main__":
+    main()

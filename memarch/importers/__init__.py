@@ -1,0 +1,1 @@
+"""Readers of transcript files, one for each format."""

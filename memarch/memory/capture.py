@@ -1,0 +1,89 @@
+"""Picking statements out of the user's own words, with no model call."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from memarch.memory.reading import Reader
+from memarch.memory.screening import JUNK_BELOW
+from memarch.records.fields import MAX_TEXT_CHARS
+from memarch.text.secrets import MASK
+from memarch.text.sentences import sentences
+
+MAX_SENTENCES = 12
+MAX_SENTENCE_CHARS = 400
+CANDIDATE_ABOVE = 2 * JUNK_BELOW
+
+# Code, quotations and pasted material are somebody else's words.
+_NOT_THEIR_OWN = re.compile(
+    r'```.*?(?:```|\Z)|^(?:>| {4}|\t)[^\n]*|<(\w[\w-]{0,40})>.{0,20000}?</\1>|"[^"\n]{40,2000}"|“[^”]{40,2000}”',
+    re.S | re.M,
+)
+_INTRODUCES_MATERIAL = re.compile(
+    r"\b(?:translate|summari[sz]e|rewrite|proofread|edit|fix|improve|review|check|reply to|respond to|wrote|says?|said"
+    r"|email|message|text|draft|paragraph|story|following|this)\b[^.:\n]{0,60}:\s",
+    re.I,
+)
+_REMEMBER = re.compile(
+    r"^(?:(?:please|also|and|oh|ok|can you|could you),? )*"
+    r"(?:remember|note(?= that|:)|keep in mind|don'?t forget|for the record"
+    r"|recuerda|merk dir|请?记住)"
+    r"(?! (?:when|what|how|where|who|why|if|me)\b)"
+    r"(?: that| this| que|, dass)?(?:[:：,，]\s*|\s+|(?<=住))(?P<fact>.{3,})",
+    re.I | re.S,
+)
+_CORRECTION = re.compile(
+    r"^(?:(?:no|nope|wait|sorry|oops)[,.!]+\s*)*"
+    r"(?:(?:no|nope)[,.!]+|(?:no )?actually,?|correction[:,]|i meant"
+    r"|(?:that'?s|that is|you'?re) (?:wrong|not right|incorrect|outdated)[,.:!]*)\s*",
+    re.I,
+)
+_TRAILING_QUESTION = re.compile(
+    r"(?:[,;:]| -| so| and) (?:so |but )?"
+    r"(?:what|which|how|where|when|why|who|can|could|should|would|do|does|is|are|any)\b[^?]*\?+$",
+    re.I,
+)
+_FORGET = re.compile(r"^(?:please |can you |could you )?(?:forget|erase|delete|don'?t (?:remember|save|store))\b", re.I)
+_QUESTION = re.compile(
+    r"[?？]|^\W*(?:what|which|who|whose|where|when|why|how|do|does|did|am|is|are|have|tell me|remind me)\b", re.I
+)
+
+
+class Captured(NamedTuple):
+    text: str
+    manner: Literal["insisted", "correction", "overheard"]
+
+
+def capture(message: str, reader: Reader) -> list[Captured]:
+    """What the message may be telling about the user, corrections first."""
+    found = dict.fromkeys(_statements(message, reader))
+    return sorted(found, key=lambda one: one.manner != "correction")
+
+
+def asks_something(message: str) -> bool:
+    return any(_QUESTION.search(sentence) for sentence in sentences(message)[:MAX_SENTENCES])
+
+
+def asks_to_forget(message: str) -> bool:
+    return _FORGET.match(message.strip()) is not None
+
+
+def _statements(message: str, reader: Reader) -> Iterator[Captured]:
+    own = message[: 4 * MAX_TEXT_CHARS].replace("’", "'").strip()
+    if not _REMEMBER.match(own):
+        own = _NOT_THEIR_OWN.sub("\n", own)
+        if material := _INTRODUCES_MATERIAL.search(own):
+            own = own[: material.end()]
+    correcting = False
+    for sentence in sentences(own)[:MAX_SENTENCES]:
+        if _FORGET.match(sentence):
+            return
+        if told := _REMEMBER.match(sentence):
+            yield Captured(told["fact"].rstrip("?")[:MAX_TEXT_CHARS], "insisted")
+            continue
+        if opener := _CORRECTION.match(sentence):
+            correcting, sentence = True, sentence[opener.end() :]
+        text = _TRAILING_QUESTION.sub("", sentence) if len(sentence) <= MAX_SENTENCE_CHARS else ""
+        if MASK in text or (text and reader.read(text).worth > CANDIDATE_ABOVE):
+            yield Captured(text, "correction" if correcting else "overheard")
+        correcting = correcting and not text

@@ -1,0 +1,82 @@
+"""What to do with a statement, given how it relates to the facts that are already known. No I/O."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from memarch.memory.relations import Relation
+from memarch.records.memories import Memory, Statement
+from memarch.records.verdicts import Decision, Outcome
+from memarch.text.sentences import shorten
+
+# Merging or retiring wrongly loses a fact, so each needs high odds; what lies between becomes a question.
+MERGE_ABOVE = 0.75
+RETIRE_ABOVE = 0.7
+ASK_ABOVE = 0.4
+FIXED_ABOVE = 0.4
+CORRECTION_RETIRES_ABOVE = 0.35
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A current fact, and how the later of it and the statement relates to the earlier."""
+
+    fact: Memory
+    relation: Relation
+
+
+def decide(statement: Statement, at: datetime, announces_change: bool, compared: Sequence[Comparison]) -> Decision:
+    if not compared:
+        return Decision(outcome="stored", reason="It is a new fact.")
+    same = max(compared, key=lambda one: one.relation.same)
+    if same.relation.same > MERGE_ABOVE:
+        return _about("duplicate", "It is already known: {}.", [same])
+    if statement.manner == "correction":
+        worst = max(compared, key=lambda one: one.relation.conflict)
+        if worst.relation.conflict > CORRECTION_RETIRES_ABOVE and worst.fact.last_stated_at <= at:
+            others = [one for one in compared if one is not worst and one.relation.conflict > RETIRE_ABOVE]
+            return _about("superseded", "It corrects {}.", [worst, *others])
+
+    conflicts = [one for one in compared if one.relation.conflict > RETIRE_ABOVE]
+    doubtful = [one for one in compared if one.relation.same + one.relation.conflict > ASK_ABOVE]
+    if any(one.relation.fixed > FIXED_ABOVE for one in conflicts):
+        return _question("It differs from {}, which should not be able to change.", doubtful)
+    if newer := [one for one in conflicts if one.fact.last_stated_at > at]:
+        return _about("historical", "It is older than {}, so it is kept as history.", newer)
+    # "I moved" says by itself which of two simultaneous statements is the later.
+    if not announces_change and any(one.fact.last_stated_at == at for one in conflicts):
+        return _question("It and {} were said at the same time, and cannot both hold.", doubtful)
+    if conflicts:
+        return _about("superseded", "It replaces {}.", conflicts)
+    if doubtful:
+        return _question("It may replace or repeat {}.", doubtful)
+    return Decision(outcome="stored", reason="It is a new fact.")
+
+
+def quoted(facts: Sequence[Memory]) -> str:
+    return " and ".join(f'"{shorten(fact.text, 120)}"' for fact in facts)
+
+
+def question(doubt: str, facts: Sequence[Memory]) -> Decision:
+    ids = [fact.id for fact in facts]
+    return Decision(
+        outcome="needs_confirmation", reason=f"{doubt.format(quoted(facts))} {how_to_settle(ids)}", targets=ids
+    )
+
+
+def how_to_settle(ids: Sequence[str]) -> str:
+    """Worded so that a calling agent can settle the question with its next call."""
+    if not ids:
+        return "Save it again with distinct=true to keep it."
+    replaces = json.dumps(list(ids))
+    return f"Save it again with replaces={replaces} to retire what no longer holds, or distinct=true to keep both."
+
+
+def _question(doubt: str, compared: Sequence[Comparison]) -> Decision:
+    return question(doubt, [one.fact for one in compared])
+
+
+def _about(outcome: Outcome, reason: str, compared: Sequence[Comparison]) -> Decision:
+    facts = [one.fact for one in compared]
+    return Decision(outcome=outcome, reason=reason.format(quoted(facts)), targets=[fact.id for fact in facts])

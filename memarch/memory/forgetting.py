@@ -1,0 +1,103 @@
+"""Erasing from every store, and checking that it is gone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from memarch.memory.erasure_plan import Plan, Planner
+from memarch.memory.lexicon import attributes
+from memarch.memory.tombstones import blank_out, message_key, sentence_keys
+from memarch.records.memories import Kind, Layer, Source
+from memarch.records.verdicts import Receipt, Related
+from memarch.stores.bundle import Stores
+from memarch.stores.leftovers import files_holding
+from memarch.text.sentences import shorten
+
+PLACES_SHOWN = 20
+
+_LABELS = (*get_args(Kind), *get_args(Layer), *get_args(Source), "python", "general", "assistant", "import")
+
+
+@dataclass(frozen=True)
+class Eraser:
+    stores: Stores
+    planner: Planner
+
+    def forget(self, planned: Callable[[Planner], Plan], *, preview: bool = False) -> Receipt:
+        """Carry out a plan. It is made in the transaction that deletes, so nothing slips in between."""
+        stores = self.stores
+        with stores.reading() if preview else stores.transaction():
+            plan = planned(self.planner)
+            chunks = [chunk.id for document in plan.documents for chunk in stores.documents.chunks_of(document.id)]
+            indexed = [*plan.deleted_ids, *plan.redacted, *chunks]
+            erased = {
+                "memories": len(plan.memories),
+                "messages": len(plan.messages) + len(plan.redacted),
+                "documents": len(plan.documents),
+                "vectors": sum(passage.vector is not None for passage in stores.passages.of(indexed)),
+                "reviews": len(plan.reviews),
+                "topics": len(plan.topics),
+                "checkpoints": stores.checkpoints.count(plan.threads),
+            }
+            if preview:
+                shown = [Related(id=memory.id, text=memory.text, at=memory.at) for memory in plan.memories]
+                return Receipt(erased=erased, remaining=[], memories=shown)
+            self._delete_rows(plan, indexed)
+        busy = [] if self.finish() else ["a database log that another process is reading; the next start empties it"]
+        return Receipt(erased=erased, remaining=busy + self._remaining(plan.needles)[:PLACES_SHOWN])
+
+    def finish(self) -> bool:
+        """Clear the files of what erasures have deleted. Safe to repeat, and run at every start."""
+        stores = self.stores
+        if not (unfinished := stores.erasures.unfinished()):
+            return True
+        with stores.home.faults():
+            stores.vectors.drop()
+        stores.passages.purge()
+        threads = {thread for names in unfinished.values() for thread in names}
+        if done := all([stores.checkpoints.erase(threads), stores.database.scrub()]):
+            stores.erasures.finish(unfinished)
+        return done
+
+    def _delete_rows(self, plan: Plan, indexed: Sequence[str]) -> None:
+        stores = self.stores
+        if plan.leaves_tombstones:
+            said = [message.text[start:end] for message, spans in plan.redacted.values() for start, end in spans]
+            texts = [*said, *(memory.text for memory in plan.memories)]
+            stores.erasures.bury(
+                {key for text in texts for key in sentence_keys(text).values()}.union(map(message_key, plan.messages))
+            )
+        stores.passages.remove(indexed)
+        for message, spans in plan.redacted.values():
+            stores.transcripts.rewrite(message, blank_out(message.text, spans))
+        stores.reviews.delete(list(plan.reviews))
+        stores.topics.delete(list(plan.topics))
+        stores.documents.delete([document.id for document in plan.documents])
+        stores.transcripts.delete([message.id for message in plan.messages])
+        stores.memories.delete([memory.id for memory in plan.memories])
+        if plan.domain:
+            stores.domains.delete(plan.domain)
+        stores.erasures.begin(plan.threads)
+
+    def _remaining(self, needles: Sequence[str]) -> list[str]:
+        """Where the text still is: in the bytes of any file, and for the database, in which of its rows."""
+        stores = self.stores
+        # Any home's files hold these words, so finding one says nothing.
+        own = " ".join([*_LABELS, *attributes(), stores.database.schema()]).lower()
+        found = files_holding(stores.home.path, [needle for needle in needles if needle.lower() not in own])
+        database = stores.home.database.name
+        in_database = found.pop(database, set()) | found.pop(f"{database}-wal", set())
+        if not in_database:
+            return sorted(found)
+        threads = {message.thread for needle in in_database for message in stores.transcripts.containing(needle)}
+        kept = [
+            one
+            for one in stores.memories.everything(None)
+            if any(needle.lower() in one.text.lower() for needle in in_database)
+        ]
+        rows = [
+            *(f'the memory {memory.id} in the domain "{memory.domain}"' for memory in kept),
+            *(f'messages in the thread "{shorten(thread, 60)}"' for thread in sorted(threads)),
+            *sorted({f"the document {path}" for needle in in_database for path in stores.documents.containing(needle)}),
+        ]
+        return sorted(found) + (rows or [database])

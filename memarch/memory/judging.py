@@ -1,0 +1,99 @@
+"""Finding the facts that a statement may repeat or replace, and putting it to the rules. Writes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from memarch.memory.deciding import Comparison, decide, question, quoted
+from memarch.memory.reading import Reader
+from memarch.memory.relations import relate, stated
+from memarch.memory.search import Search
+from memarch.records.errors import InputError
+from memarch.records.fields import Clock
+from memarch.records.memories import Claim, Memory, Statement
+from memarch.records.verdicts import Decision
+from memarch.stores.bundle import Stores
+from memarch.stores.passages import Sort
+from memarch.text.words import same_words
+
+COMPARED = 6
+# Below this cosine, and with another attribute, two statements are not worth comparing.
+UNRELATED_BELOW = 0.2
+
+
+@dataclass(frozen=True)
+class Judge:
+    stores: Stores
+    reader: Reader
+    search: Search
+    clock: Clock
+
+    def find_related(self, statement: Statement, claim: Claim) -> list[str]:
+        """The nearest facts, nearest first: current ones, and any replaced one that has the very same words."""
+        now, domain = self.clock(), statement.in_domain
+        in_slot = self.stores.memories.in_slot(domain, claim, now, limit=20)
+        sort: Sort = "episode" if statement.kind == "episodic" else "fact"
+        scored = self.search.similar(sort, domain, statement.text, also=in_slot if sort == "fact" else [])
+        # Another value of the same attribute may share no word with this one.
+        closeness = {key: score + (0.25 if key in in_slot else 0) for key, score in scored.items()}
+        nearest = sorted(
+            (key for key in closeness if closeness[key] > UNRELATED_BELOW), key=lambda key: -closeness[key]
+        )
+        related: list[Memory] = []
+        for start in range(0, len(nearest), 2 * COMPARED):
+            facts = self.stores.memories.get(nearest[start : start + 2 * COMPARED])
+            related += [fact for fact in facts if fact.is_current(now) or _same_words(fact, statement)]
+            if len(related) >= COMPARED:
+                break
+        return [fact.id for fact in related[:COMPARED]]
+
+    def decide(self, statement: Statement, claim: Claim, related_ids: Sequence[str]) -> Decision:
+        now = self.clock()
+        at, related = statement.at or now, self.stores.memories.get(related_ids)
+        if statement.replaces:
+            return self._as_told(statement, now)
+        current = [fact for fact in related if fact.is_current(now)]
+        if statement.kind == "episodic":  # What happened stays true, so an episode can only be a repeat.
+            current = [fact for fact in current if _same_words(fact, statement) and fact.at.date() == at.date()]
+        if statement.distinct:
+            current = []
+        elif echo := self._echo(statement, [f for f in related if not f.is_current(now)], now):
+            return echo
+        new = stated(self.reader, statement.text, claim)
+        compared = []
+        for fact in current:
+            old = stated(self.reader, fact.text, fact.claim)
+            compared.append(Comparison(fact, relate(new, old) if at < fact.last_stated_at else relate(old, new)))
+        return decide(statement, at, bool({"change", "ending"} & new.reading.wording.markers), compared)
+
+    def _as_told(self, statement: Statement, now: datetime) -> Decision:
+        named = {fact.id: fact for fact in self.stores.memories.get(statement.replaces)}
+        for memory_id in statement.replaces:
+            if memory_id not in named or named[memory_id].domain != statement.in_domain:
+                raise InputError(
+                    f'replaces: there is no memory with the id "{memory_id}" in the domain "{statement.in_domain}".'
+                )
+        latest = list({new.id: new for new in map(self.stores.memories.latest_version, named.values())}.values())
+        if len(latest) == 1 and _same_words(latest[0], statement) and latest[0].is_current(now):
+            return Decision(
+                outcome="duplicate", reason=f"It is already known: {quoted(latest)}.", targets=[latest[0].id]
+            )
+        if unseen := [fact for fact in latest if fact.id not in named]:
+            return question("What it should replace has already been replaced by {}.", unseen)
+        return Decision(
+            outcome="superseded", reason=f"It replaces {quoted(latest)}.", targets=[fact.id for fact in latest]
+        )
+
+    def _echo(self, statement: Statement, bygone: Sequence[Memory], now: datetime) -> Decision | None:
+        """A past fact in its very words: history that is known already, or an agent's stale copy."""
+        for fact in bygone:
+            if statement.at and fact.was_true(statement.at):
+                return Decision(outcome="duplicate", reason="It is already known as history.", targets=[fact.id])
+            latest = self.stores.memories.latest_version(fact)
+            if statement.is_relayed and latest.is_current(now) and not _same_words(latest, statement):
+                return question("These very words were replaced by {}.", [latest])
+        return None
+
+
+def _same_words(fact: Memory, statement: Statement) -> bool:
+    return same_words(fact.text, statement.text)

@@ -1,0 +1,105 @@
+"""The word lists and learned weights that ship with the package."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memarch.records.memories import Layer
+from memarch.text.words import has_cjk
+
+DATA = files(__package__) / "data"
+
+Weights = Mapping[str, NDArray[Any]]
+
+_LATIN_WORD = re.compile(r"n't|[a-z0-9]+?(?=n't)|[a-z0-9]+")
+
+
+class WordClasses:
+    """Finds which of several named lists have a word or phrase in a text."""
+
+    def __init__(self, lists: Mapping[str, str]) -> None:
+        self._phrases: dict[tuple[str, ...], list[str]] = {}
+        self._unspaced: list[tuple[str, str]] = []
+        for name, listed in lists.items():
+            for phrase in entries(listed):
+                if has_cjk(phrase):
+                    self._unspaced.append((phrase, name))
+                else:
+                    self._phrases.setdefault(tuple(_LATIN_WORD.findall(phrase)), []).append(name)
+        self.names = list(lists)
+        self.single_words = frozenset(phrase[0] for phrase in self._phrases if len(phrase) == 1)
+
+    def found_in(self, folded: str) -> list[str]:
+        """The name of the list for each find, in the order of the text."""
+        tokens = _LATIN_WORD.findall(folded)
+        grams = (tuple(tokens[start : start + size]) for start in range(len(tokens)) for size in (1, 2, 3))
+        found = [name for gram in dict.fromkeys(grams) for name in self._phrases.get(gram, ())]
+        if not folded.isascii():
+            found += [name for _, name in sorted((folded.find(p), name) for p, name in self._unspaced if p in folded)]
+        return found
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    self_words: frozenset[str]
+    possessives: frozenset[str]
+    copulas: frozenset[str]
+    foreign_stop: frozenset[str]
+    markers: WordClasses
+    people: WordClasses
+    numbers: WordClasses
+    scopes: Mapping[str, WordClasses]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    layer: Layer
+    values: Literal["one", "many", "fixed"]
+
+
+def entries(listed: str) -> list[str]:
+    return [entry.strip() for entry in listed.split(",")]
+
+
+@cache
+def lexicon() -> Lexicon:
+    lists = _toml("lexicon.toml")
+    return Lexicon(
+        self_words=frozenset(entries(lists["self"])),
+        possessives=frozenset(entries(lists["possessive"])),
+        copulas=frozenset(entries(lists["copula"])),
+        foreign_stop=frozenset(entries(lists["foreign_stop"])),
+        markers=WordClasses(lists["markers"]),
+        people=WordClasses(lists["people"]),
+        numbers=WordClasses(lists["numbers"]),
+        scopes={group: WordClasses(values) for group, values in lists["scopes"].items()},
+    )
+
+
+@cache
+def attributes() -> dict[str, Attribute]:
+    layers = _toml("attributes.toml")
+    return {
+        name: Attribute(cast(Layer, layer), values)
+        for layer, groups in layers.items()
+        for values, names in groups.items()
+        for name in names.split()
+    }
+
+
+@cache
+def weights(name: str) -> Weights:
+    """Arrays that a script in evals/ has learned."""
+    with (DATA / f"{name}.npz").open("rb") as file, np.load(file) as arrays:
+        return {key: array.astype(np.float32) if array.dtype == np.float16 else array for key, array in arrays.items()}
+
+
+def _toml(name: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / name).read_text("utf-8"))

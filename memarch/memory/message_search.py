@@ -1,0 +1,117 @@
+"""Searching transcripts: a bounded set of candidates and their neighbours, ranked by learned weights."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+
+import numpy as np
+
+from memarch.llm.embeddings import Vectors, unit
+from memarch.memory import network
+from memarch.memory.lexicon import Weights, weights
+from memarch.memory.questions import Question, read_question
+from memarch.memory.search import Match, Search
+from memarch.memory.signals import NEIGHBOURS, measure_messages
+from memarch.records.fields import Clock
+from memarch.records.messages import Message, MessageFilter
+from memarch.stores.bundle import Stores
+
+BY_KEYWORD = 70
+BY_VECTOR = 70
+BY_DATE = 100
+WITH_NEIGHBOURS = 16
+FEEDBACK_FROM = 3
+# The public sets seldom ask about a month, so the ranker alone gives a named period too little weight.
+IN_PERIOD_BONUS = 1.5
+# A filter that leaves no more than this many messages has them all ranked.
+FILTERED_WHOLE = 1_000
+
+
+@dataclass(frozen=True)
+class Found:
+    message: Message
+    match: Match | None
+    score: float
+
+
+@dataclass(frozen=True)
+class Candidates:
+    messages: list[Message]
+    matches: Mapping[str, Match]
+    signals: Vectors
+    in_period: Vectors
+
+
+@dataclass(frozen=True)
+class MessageSearch:
+    stores: Stores
+    search: Search
+    clock: Clock
+
+    def find(self, text: str, domain: str, limit: int, only: MessageFilter) -> list[Found]:
+        found = self.candidates(text, domain, only, limit)
+        if found is None:
+            return []
+        scores = scores_of(found.signals, weights("ranking")) + IN_PERIOD_BONUS * found.in_period
+        ranked = (
+            Found(found.messages[n], found.matches.get(found.messages[n].id), float(scores[n]))
+            for n in np.argsort(-scores, kind="stable")
+        )
+        return [one for one in ranked if one.message.searchable and only.admits(one.message)][:limit]
+
+    def candidates(self, text: str, domain: str, only: MessageFilter, limit: int = 10) -> Candidates | None:
+        transcripts = self.stores.transcripts
+        question = read_question(text, transcripts.speakers(domain), self.clock().date())
+        query = self.search.query("message", domain, question.topic, question.terms)
+        if query is None:
+            return None
+        messages = {one.id: one for one in self._by_time(question, domain, only)}
+        breadth = 1 if only == MessageFilter() else 5
+        ids = self.search.candidates(query, max(BY_KEYWORD, limit) * breadth, max(BY_VECTOR, limit) * breadth)
+        messages |= {one.id: one for one in transcripts.get(key for key in ids if key not in messages)}
+        matches = self.search.matches(query, messages)
+        if not matches:
+            return None
+        leading = [messages[key] for key in sorted(matches, key=lambda key: -matches[key].rough_score)]
+        neighbours = self._neighbours(leading[:WITH_NEIGHBOURS], leading)
+        matches |= self.search.matches(query, (one.id for one in neighbours))
+        ranked = leading + neighbours
+        feedback = _likeness(matches, [one.id for one in leading[:FEEDBACK_FROM]])
+        period = question.period
+        in_period = np.array(
+            [bool(period and one.at and not period.days_from(one.at.date())) for one in ranked], np.float32
+        )
+        return Candidates(ranked, matches, measure_messages(question, query, ranked, matches, feedback), in_period)
+
+    def _by_time(self, question: Question, domain: str, only: MessageFilter) -> list[Message]:
+        if only != MessageFilter():
+            return self.stores.transcripts.latest(domain, FILTERED_WHOLE, only)
+        if question.period is None:
+            return []
+        since = datetime.combine(question.period.first, time.min, UTC)
+        until = datetime.combine(question.period.last + timedelta(3), time.max, UTC)
+        return self.stores.transcripts.latest(domain, BY_DATE, MessageFilter(since=since, until=until))
+
+    def _neighbours(self, leading: Sequence[Message], known: Sequence[Message]) -> list[Message]:
+        """An answer often shares no word with the query, while the message before it does."""
+        wanted: dict[str, set[int]] = defaultdict(set)
+        for message in leading:
+            wanted[message.thread].update(message.position + step for step in NEIGHBOURS)
+        for message in known:
+            wanted[message.thread].discard(message.position)
+        fetch, domain = self.stores.transcripts.at_positions, leading[0].domain
+        return [one for thread, positions in wanted.items() if positions for one in fetch(domain, thread, positions)]
+
+
+def _likeness(matches: Mapping[str, Match], first_hits: Sequence[str]) -> dict[str, float]:
+    """How like the first hits each message is: a question with several answers finds the rest this way."""
+    vectors = {key: match.vector for key, match in matches.items() if match.vector is not None}
+    if not (examples := [vectors[key] for key in first_hits if key in vectors]):
+        return {}
+    return dict(zip(vectors, (np.stack(list(vectors.values())) @ unit(np.sum(examples, axis=0))).tolist(), strict=True))
+
+
+def scores_of(signals: Vectors, learned: Weights) -> Vectors:
+    scores: Vectors = network.head(learned, network.standardised(learned, signals)).mean(axis=0)[:, 0]
+    return scores

@@ -1,0 +1,110 @@
+"""Finding candidates by keyword and by vector, and scoring each by both."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from memarch.llm.embeddings import Embedder, Vectors
+from memarch.stores.bundle import Stores
+from memarch.stores.passages import Passage, Shelf, Sort, unpack
+from memarch.text.secrets import redact
+from memarch.text.words import terms
+
+MAX_QUERY_TERMS = 32
+# Ranking by keyword reads every passage that holds a term, so the commonest terms only rescore.
+MAX_POSTINGS = 3_000
+_K1, _B, _TYPICAL_TERMS = 1.2, 0.5, 20
+
+
+@dataclass(frozen=True)
+class Query:
+    """A search of one shelf. `weights` holds the inverse document frequency of each term that the shelf has."""
+
+    shelf: Shelf
+    vector: Vectors | None
+    weights: dict[str, float]
+    counts: dict[str, int]
+    total_weight: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """How well a memory or message fits a query, by its best passage."""
+
+    keywords: float  # BM25, as a share of the query's whole weight
+    cosine: float | None
+    terms: frozenset[str]
+    span: tuple[int, int]
+    vector: Vectors | None = None
+
+    @property
+    def rough_score(self) -> float:
+        return (self.cosine or 0) + 0.4 * self.keywords
+
+
+@dataclass(frozen=True)
+class Search:
+    stores: Stores
+    embedder: Embedder
+
+    def query(self, sort: Sort, domain: str, text: str, wanted: Iterable[str] | None = None) -> Query | None:
+        """None when the shelf is empty. `wanted` stands in for the text's own terms."""
+        shelf = self.stores.passages.shelf(sort, domain)
+        if shelf is None:
+            return None
+        unique = list(dict.fromkeys(terms(text) if wanted is None else wanted))[: 8 * MAX_QUERY_TERMS]
+        found = self.stores.passages.term_counts(shelf, unique)
+        counts = dict(sorted(found.items(), key=lambda item: item[1])[:MAX_QUERY_TERMS])
+        weights = {term: math.log(1 + (max(shelf.size - n, 0) + 0.5) / (n + 0.5)) for term, n in counts.items()}
+        vector = self.embedder.embed_one(redact(text)) if self.stores.passages.embedded_by(self.embedder.name) else None
+        return Query(shelf, vector, weights, counts, sum(weights.values()))
+
+    def candidates(self, query: Query, by_keyword: int, by_vector: int) -> list[str]:
+        affordable, postings = list[str](), 0
+        for term, count in query.counts.items():
+            postings += count
+            if postings <= MAX_POSTINGS or (not affordable and (query.vector is None or count <= 4 * MAX_POSTINGS)):
+                affordable.append(term)
+        found = self.stores.passages.matching(query.shelf, affordable, by_keyword)
+        if query.vector is not None:
+            found += self.stores.vectors.nearest(query.shelf, query.vector, by_vector)
+        return list(dict.fromkeys(found))
+
+    def matches(self, query: Query, owner_ids: Iterable[str]) -> dict[str, Match]:
+        passages = self.stores.passages.of(owner_ids)
+        embedded: dict[int, tuple[float, Vectors]] = {}
+        blobs = {n: passage.vector for n, passage in enumerate(passages) if passage.vector}
+        if blobs and query.vector is not None:
+            vectors = unpack(list(blobs.values()))
+            cosines = (vectors @ query.vector - self.embedder.floor) / (1 - self.embedder.floor)
+            embedded = dict(zip(blobs, zip(cosines.tolist(), vectors, strict=True), strict=True))
+        best: dict[str, Match] = {}
+        for n, passage in enumerate(passages):
+            match = _match(query, passage, *embedded.get(n, (None, None)))
+            best[passage.owner_id] = _better(best[passage.owner_id], match) if passage.owner_id in best else match
+        return best
+
+    def similar(self, sort: Sort, domain: str, text: str, also: Sequence[str]) -> dict[str, float]:
+        """How close the nearest memories are to a statement, about on the scale of a cosine."""
+        query = self.query(sort, domain, text)
+        if query is None:
+            return {}
+        found = self.matches(query, dict.fromkeys([*self.candidates(query, 20, 20), *also]))
+        return {
+            key: 0.2 + one.keywords if one.cosine is None else one.cosine + 0.15 * one.keywords
+            for key, one in found.items()
+        }
+
+
+def _match(query: Query, passage: Passage, cosine: float | None, vector: Vectors | None) -> Match:
+    held = passage.terms.split()
+    shared = frozenset(query.weights.keys() & held)
+    damping = _K1 * (1 - _B + _B * len(held) / _TYPICAL_TERMS)
+    score = sum(query.weights[term] * (count := held.count(term)) * (_K1 + 1) / (count + damping) for term in shared)
+    return Match(score / query.total_weight if shared else 0.0, cosine, shared, (passage.start, passage.end), vector)
+
+
+def _better(one: Match, other: Match) -> Match:
+    lead = max(one, other, key=lambda match: match.rough_score)
+    cosine = max((match.cosine for match in (one, other) if match.cosine is not None), default=None)
+    return Match(max(one.keywords, other.keywords), cosine, one.terms | other.terms, lead.span, lead.vector)

@@ -1,0 +1,99 @@
+"""The signals by which messages are ranked. A small network, learned in evals/recall, weighs them."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from memarch.llm.embeddings import Vectors
+from memarch.memory.questions import Question
+from memarch.memory.search import Match, Query
+from memarch.records.messages import Message
+from memarch.text.dates import tells_time
+
+NEIGHBOURS = (-2, -1, 1, 2)
+
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b")
+_SECOND_PERSON = re.compile(r"\byour?\b")
+_PAST = re.compile(
+    r"\b(?:i|we)(?:'ve| have| just| recently| also| finally)* "
+    r"(?:\w+ed|got|went|had|took|made|saw|bought|was|been|did)\b"
+)
+_NO_MATCH = Match(0.0, None, frozenset(), (0, 0))
+
+
+def measure_messages(
+    question: Question,
+    query: Query,
+    messages: Sequence[Message],
+    matches: Mapping[str, Match],
+    feedback: Mapping[str, float],
+) -> Vectors:
+    """A row for each message. `feedback` is how like the first hits each one is."""
+    found = [matches.get(message.id, _NO_MATCH) for message in messages]
+    cosines = np.array([match.cosine or 0.0 for match in found])
+    keywords = np.array([match.keywords for match in found])
+    # Against the best few, so that a signal means the same in a small store and a large one.
+    closeness = np.maximum(cosines - np.sort(cosines)[-3:].mean(), -0.4)
+    relevance = keywords / max(keywords.max(), 0.01)
+    row_at = {(message.thread, message.position): n for n, message in enumerate(messages)}
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for n, message in enumerate(messages):
+        rows_of[message.thread].append(n)
+
+    def cover(rows: Sequence[int]) -> float:
+        shared = frozenset().union(*(found[n].terms for n in rows))
+        return sum(query.weights[term] for term in shared) / query.total_weight if shared else 0.0
+
+    threads = {
+        thread: (cover(rows), relevance[rows].max(), closeness[rows].max(), math.log1p(relevance[rows].sum()))
+        for thread, rows in rows_of.items()
+    }
+
+    def in_context(n: int, message: Message) -> Iterator[float]:
+        around = [row_at.get((message.thread, message.position + step)) for step in NEIGHBOURS]
+        for row in around:
+            yield from (0.0, -0.4) if row is None else (relevance[row], closeness[row])
+        before = around[1]
+        answers = before is not None and "?" in messages[before].text[-200:]
+        yield from (answers, answers and before is not None and relevance[before] + closeness[before] + 0.4)
+        yield cover([n, *(row for row in around[:2] if row is not None)])
+        yield cover([n, *(row for row in around if row is not None)])
+        yield from threads[message.thread]
+
+    rows = [
+        (
+            *(cosines[n], closeness[n], keywords[n], relevance[n], cover([n]), feedback.get(message.id, 0.0)),
+            *in_context(n, message),
+            *_of_speaker_and_time(question, message),
+            *_of_style(message.text),
+        )
+        for n, message in enumerate(messages)
+    ]
+    return np.array(rows, np.float32)
+
+
+def _of_speaker_and_time(question: Question, message: Message) -> Iterator[float]:
+    is_assistant = message.role != "user"
+    yield from (is_assistant, is_assistant and question.asks_assistant, question.asks_assistant)
+    named = question.speakers
+    yield (1 if message.name in named else -1) if named else 0
+    yield bool(named) and message.name == named[0]
+    has_time = tells_time(message.text[:1000])
+    yield from (has_time, has_time and question.asks_when)
+    if question.period and message.at:
+        away = question.period.days_from(message.at.date())
+        # People tell of an event in the days after it.
+        is_after = message.at.date() > question.period.last
+        yield from (1, math.exp(-away / 2), math.exp(-away / 10) * is_after)
+    else:
+        yield from (0, 0, 0)
+
+
+def _of_style(text: str) -> Iterator[float]:
+    lower = text[:1000].lower().replace("’", "'")
+    yield math.log(min(len(text), 400) + 10)
+    yield from (min(len(pattern.findall(lower)), 3) for pattern in (_FIRST_PERSON, _SECOND_PERSON, _PAST))
+    yield lower.rstrip().endswith("?")

@@ -1,0 +1,150 @@
+"""Writing what the gate decided, and taking it back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memarch.memory.judging import Judge
+from memarch.memory.lifetimes import CONFIDENCE, expiry, new_memory
+from memarch.memory.reading import Reader
+from memarch.records.domains import Link
+from memarch.records.errors import InputError
+from memarch.records.fields import Clock
+from memarch.records.memories import SENSITIVE_LAYERS, Claim, Memory, Statement
+from memarch.records.verdicts import Decision, Related, Verdict
+from memarch.stores.bundle import Stores
+from memarch.stores.links import DERIVED_FROM
+
+SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Writer:
+    stores: Stores
+    reader: Reader
+    judge: Judge
+    clock: Clock
+
+    def commit(
+        self, statement: Statement, claim: Claim, related_ids: Sequence[str], decision: Decision, revision: int
+    ) -> Verdict:
+        """Write the decision in one transaction, deciding again first if memory has changed since `revision`."""
+        with self.stores.transaction():
+            if self.stores.memories.revision() != revision:
+                related_ids = self.judge.find_related(statement, claim)
+                decision = self.judge.decide(statement, claim, related_ids)
+            if decision.outcome == "needs_confirmation":
+                return self.ask(statement, related_ids, decision)
+            self.stores.reviews.settle(statement)
+            targets = self.stores.memories.get(decision.targets)
+            memory = (
+                self._restate(targets[0], statement)
+                if decision.outcome == "duplicate"
+                else self._add(statement, claim, decision, targets)
+            )
+            for message_id in statement.message_ids:
+                self.stores.memories.mention([memory.id], message_id, stated=True)
+            for episode in self.stores.memories.get(statement.derived_from):
+                self.stores.links.add(Link(source=memory.id, target=episode.id, type=DERIVED_FROM))
+            review = None
+            if memory.layer in SENSITIVE_LAYERS and memory.source == "agent-inferred" and memory.valid_until is None:
+                asked = statement.model_copy(update={"text": memory.text})
+                review = self.stores.reviews.ask("sensitive", asked, [memory.id], self.clock())
+            return Verdict(
+                outcome=decision.outcome,
+                reason=decision.reason,
+                text=statement.text,
+                id=memory.id,
+                retired=decision.targets if decision.outcome == "superseded" else [],
+                related=self._shown(decision, related_ids),
+                review=review,
+            )
+
+    def ask(self, statement: Statement, related_ids: Sequence[str], decision: Decision) -> Verdict:
+        """File the question, since whoever made the statement may never come back to answer."""
+        now = self.clock()
+        dated = statement.model_copy(update={"at": statement.at or now})
+        review = self.stores.reviews.ask("conflict" if decision.targets else "candidate", dated, decision.targets, now)
+        related = self._shown(decision, related_ids)
+        return Verdict(
+            outcome=decision.outcome, reason=decision.reason, text=statement.text, related=related, review=review
+        )
+
+    def confirm(self, memory_ids: Sequence[str]) -> None:
+        for memory_id in memory_ids:
+            self.stores.memories.change(memory_id, source="user-confirmed", confidence=CONFIDENCE["user-confirmed"])
+
+    def undo(self, memory_id: str) -> list[Memory]:
+        """Take back a save: remove its memory, and make current again what it had retired."""
+        memories = self.stores.memories
+        with self.stores.transaction():
+            found = memories.get([memory_id])
+            if not found:
+                raise InputError(f'There is no memory with the id "{memory_id}".')
+            memory, retired = found[0], memories.replaced_by([memory_id])
+            # What arrived later as history was never current, and was not retired by this save.
+            restored = [] if memory.valid_until else [old for old in retired if old.id in memory.retired]
+            asked = [
+                one.id
+                for one in self.stores.reviews.waiting()
+                if one.kind == "sensitive" and one.statement.text == memory.text
+            ]
+            self.stores.reviews.delete(asked)
+            memories.delete([memory_id])
+            self.stores.passages.remove([memory_id])
+            for old in restored:
+                memories.change(old.id, valid_until=None, replaced_by=None)
+            for old in retired if restored else []:
+                if old not in restored:
+                    memories.change(old.id, replaced_by=restored[0].id)
+            return memories.get(old.id for old in restored)
+
+    def _add(self, statement: Statement, claim: Claim, decision: Decision, targets: Sequence[Memory]) -> Memory:
+        memory = new_memory(statement, self.reader.read(statement.text), claim, self.clock())
+        if decision.outcome == "historical":
+            successor = self._successor(targets[0], memory)
+            ends = max(successor.valid_from, memory.valid_from)
+            memory = memory.model_copy(update={"valid_until": ends, "replaced_by": successor.id})
+        elif decision.outcome == "superseded":
+            memory = memory.model_copy(update={"retired": decision.targets})
+            for old in targets:
+                self.stores.memories.change(
+                    old.id, valid_until=max(memory.valid_from, old.valid_from), replaced_by=memory.id
+                )
+        self.stores.memories.add(memory)
+        for old_id in memory.retired:
+            self.stores.links.hand_over(old_id, memory.id)
+        return memory
+
+    def _successor(self, current: Memory, late: Memory) -> Memory:
+        """Fit a late arrival into a fact's history: end the version before it, and return the version after it."""
+        versions = self.stores.memories.with_earlier_versions([current])
+        successor = min((one for one in versions if one.at > late.at), key=lambda one: one.at, default=current)
+        for old in versions:
+            if old.replaced_by == successor.id and old.at < late.at < successor.at:
+                self.stores.memories.change(
+                    old.id, valid_until=max(late.valid_from, old.valid_from), replaced_by=late.id
+                )
+        return successor
+
+    def _restate(self, memory: Memory, statement: Statement) -> Memory:
+        """Only the user's own repeat raises a fact's confidence or extends its life."""
+        at = statement.at or self.clock()
+        changes: dict[str, object] = {"tags": list(dict.fromkeys(memory.tags + statement.tags))}
+        if not statement.is_relayed:
+            changes["last_stated_at"] = max(memory.last_stated_at, at)
+        if statement.source != "agent-inferred":
+            if CONFIDENCE[statement.source] > CONFIDENCE[memory.source]:
+                changes["source"] = statement.source
+            changes["confidence"] = max(CONFIDENCE[statement.source], min(1.0, round(memory.confidence + 0.02, 2)))
+            if memory.expires_at and (renewed := expiry(statement, memory.layer, at)):
+                changes["expires_at"] = max(memory.expires_at, renewed)
+        self.stores.memories.change(memory.id, **changes)
+        return memory.model_copy(update=changes)
+
+    def _shown(self, decision: Decision, related_ids: Sequence[str]) -> list[Related]:
+        """Some replacements take knowledge of the world, so a calling agent always sees the nearest facts."""
+        now = self.clock()
+        current = [fact for fact in self.stores.memories.get([*decision.targets, *related_ids]) if fact.is_current(now)]
+        return [
+            Related(id=fact.id, text=fact.text, at=fact.at) for fact in current[: max(SHOWN, len(decision.targets))]
+        ]

@@ -1,0 +1,41 @@
+"""What nodes and operations are given to work with."""
+
+from dataclasses import dataclass
+
+from memarch.llm.chat import ChatModel
+from memarch.llm.embeddings import Embedder
+from memarch.llm.tokens import TokenCounter
+from memarch.memory.corrections import Corrections
+from memarch.memory.document_search import DocumentSearch
+from memarch.memory.fact_search import FactSearch
+from memarch.memory.forgetting import Eraser
+from memarch.memory.indexing import Indexer
+from memarch.memory.judging import Judge
+from memarch.memory.ladder import Ladder
+from memarch.memory.message_search import MessageSearch
+from memarch.memory.reading import Reader
+from memarch.memory.writing import Writer
+from memarch.records.fields import Clock
+from memarch.settings import Settings
+from memarch.stores.bundle import Stores
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    clock: Clock
+    stores: Stores
+    model: ChatModel | None
+    known_secrets: tuple[str, ...]
+    embedder: Embedder
+    tokens: TokenCounter
+    reader: Reader
+    judge: Judge
+    writer: Writer
+    eraser: Eraser
+    indexer: Indexer
+    facts: FactSearch
+    messages: MessageSearch
+    documents: DocumentSearch
+    corrections: Corrections
+    ladder: Ladder
