@@ -1,0 +1,95 @@
+"""The graphs, built and compiled on first use, since importing LangGraph takes seconds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import Context
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, get_args
+from uuid import uuid4
+
+from memarch.records.catalog import Catalog
+from memarch.records.memories import Statement
+from memarch.records.tools import Tool
+from memarch.records.verdicts import Verdict
+from memarch.services import Services
+from memarch.stores.checkpoints import GATE_THREAD_PREFIX
+
+if TYPE_CHECKING:
+    from langchain_core.runnables import RunnableConfig
+    from langgraph.graph import StateGraph
+    from langgraph.graph.state import CompiledStateGraph
+
+    Builder = StateGraph[Any, Any, Any, Any]
+    Compiled = CompiledStateGraph[Any, Any, Any, Any]
+
+GraphName = Literal["turn", "gate", "ladder", "consolidate"]
+GRAPH_NAMES: tuple[GraphName, ...] = get_args(GraphName)
+
+
+class Graphs:
+    """`turn` and `gate` are checkpointed, and need a thread_id. The others are safe to run again instead."""
+
+    def __init__(self, services: Services, tools: Callable[[], Sequence[Tool]], catalog: Catalog) -> None:
+        self._services, self._tools, self._catalog = services, tools, catalog
+
+    @cached_property
+    def turn(self) -> "Compiled":
+        return self.builder("turn").compile(self._services.stores.checkpoints.saver, name="turn")
+
+    @cached_property
+    def gate(self) -> "Compiled":
+        return self.builder("gate").compile(self._services.stores.checkpoints.saver, name="gate")
+
+    @cached_property
+    def ladder(self) -> "Compiled":
+        return self.builder("ladder").compile(name="ladder")
+
+    @cached_property
+    def consolidate(self) -> "Compiled":
+        return self.builder("consolidate").compile(name="consolidate")
+
+    def builder(self, name: GraphName) -> "Builder":
+        build, arguments = self._builders()[name]
+        return build(*arguments)
+
+    def describe(self, name: GraphName) -> str:
+        return f"{self._builders()[name][0].__doc__} Nodes: {', '.join(self.builder(name).nodes)}."
+
+    def save(self, statement: Statement) -> Verdict:
+        # A save is one transaction, so a kill leaves nothing to resume, and one checkpoint is enough.
+        config: RunnableConfig = {"configurable": {"thread_id": GATE_THREAD_PREFIX + uuid4().hex}}
+        return Verdict.model_validate(self._apart(self.gate, statement.model_dump(mode="json"), config)["verdict"])
+
+    def run(self, name: Literal["ladder", "consolidate"], state: dict[str, Any]) -> dict[str, Any]:
+        return self._apart(getattr(self, name), state, {})
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Around any run that memarch starts. A LANGSMITH_TRACING meant for another project must not upload memory."""
+        from langsmith import tracing_context
+
+        with tracing_context(enabled=False), self._services.stores.home.faults():
+            yield
+
+    def _apart(self, graph: "Compiled", state: dict[str, Any], config: "RunnableConfig") -> dict[str, Any]:
+        """A run of its own, also when it is started from inside another graph's node."""
+
+        def run() -> dict[str, Any]:
+            with self.running():
+                return dict(graph.invoke(state, config, durability="exit" if graph.checkpointer else None))
+
+        return Context().run(run)
+
+    def _builders(self) -> dict[GraphName, tuple[Callable[..., "Builder"], tuple[Any, ...]]]:
+        from memarch.graphs.consolidate import build_consolidate
+        from memarch.graphs.gate import build_gate
+        from memarch.graphs.ladder import build_ladder
+        from memarch.graphs.turn import build_turn
+
+        services = self._services
+        return {
+            "turn": (build_turn, (services, self._tools(), self._catalog)),
+            "gate": (build_gate, (services,)),
+            "ladder": (build_ladder, (services, self._catalog)),
+            "consolidate": (build_consolidate, (services,)),
+        }

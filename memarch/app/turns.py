@@ -1,0 +1,135 @@
+"""Running a turn for a caller: one at a time for each thread, as a stream of events that can be stopped."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from memarch.app.core import Core
+from memarch.records.errors import InputError, MemarchError, ModelError, StorageError
+from memarch.records.events import Event, Reply, Usage
+from memarch.records.messages import message_id
+from memarch.stores.checkpoints import GATE_THREAD_PREFIX
+from memarch.text.encodings import storable
+from memarch.text.secrets import redact
+
+if TYPE_CHECKING:
+    from langchain_core.runnables import RunnableConfig
+
+MAX_MESSAGE_CHARS = 200_000
+MAX_NAME_CHARS = 200
+
+Emit = Callable[[Event], None]
+
+
+@dataclass(frozen=True)
+class Turn:
+    core: Core
+    thread: str
+    domain: str
+    client: str
+    stop: threading.Event
+
+    def __post_init__(self) -> None:
+        for what, name in (("thread", self.thread), ("domain", self.domain)):
+            is_name = (
+                isinstance(name, str)
+                and 0 < len(name) <= MAX_NAME_CHARS
+                and name.isprintable()
+                and name == name.strip()
+            )
+            if not is_name or name.startswith(GATE_THREAD_PREFIX):
+                raise InputError(f"A {what} needs a name of up to {MAX_NAME_CHARS} printable characters.")
+
+    def events(self, message: str | None) -> Iterator[Event]:
+        """Finish the thread's interrupted turn if it has one, then answer the message if there is one."""
+        if message is not None and not (isinstance(message, str) and message.strip()):
+            raise InputError("The message is empty.")
+        if message and len(message) > MAX_MESSAGE_CHARS:
+            raise InputError(f"The message is longer than the limit of {MAX_MESSAGE_CHARS:,} characters.")
+        return self._on_its_own_thread(lambda emit: self._run(message, emit))
+
+    def _on_its_own_thread(self, work: Callable[[Emit], None]) -> Iterator[Event]:
+        """Ctrl-C, or a caller that stops reading, then ends the reply and not the recording of it."""
+        items: queue.SimpleQueue[Event | Exception | None] = queue.SimpleQueue()
+
+        def run() -> None:
+            try:
+                work(items.put)
+            except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+                items.put(error)
+            items.put(None)
+
+        worker = threading.Thread(target=run, name="memarch-turn")
+        worker.start()
+        try:
+            while isinstance(item := items.get(), Event):
+                yield item
+        except BaseException:
+            self.stop.set()
+            raise
+        finally:
+            worker.join()
+        if item is not None:
+            raise item
+
+    def _run(self, message: str | None, emit: Emit) -> None:
+        from langchain_core.messages import HumanMessage
+
+        graphs, asked = self.core.graphs, uuid4().hex
+        try:
+            with graphs.running(), self.core.services.stores.home.lock(f"thread {self.thread}"):
+                if graphs.turn.get_state(self._config).next:
+                    emit(Event(type="notice", text="Finishing the turn that was interrupted."))
+                    # The new message must get its turn even if the old one cannot be finished.
+                    with suppress(*((ModelError, InputError) if message else ())):
+                        self._stream(None, emit)
+                if message:
+                    self._stream({"messages": [HumanMessage(storable(message), id=asked)]}, emit)
+        except (ModelError, StorageError) as error:
+            raise type(error)(f"{error} {self._fate_of(message, asked)}".strip()) from error
+
+    def _stream(self, start: dict[str, Any] | None, emit: Emit) -> None:
+        events, state = list[Event](), dict[str, Any]()
+        item: Any
+        for mode, item in self.core.graphs.turn.stream(
+            start, self._config, stream_mode=["custom", "values"], durability="sync"
+        ):
+            if mode == "values":
+                state = item
+            else:
+                events.append(Event(**item))
+                emit(events[-1])
+        if state["error"]:
+            raise ModelError(state["error"])
+        emit(Event(type="reply", reply=self._reply(state, events)))
+
+    def _reply(self, state: dict[str, Any], events: list[Event]) -> Reply:
+        pieces = ("\n\n" if event.type == "tool" else event.text for event in events if event.type in ("token", "tool"))
+        return Reply(
+            text="".join(pieces).strip(),
+            thread=self.thread,
+            reasoning="".join(event.text for event in events if event.type == "reasoning"),
+            recalled=[find["id"] for find in state["finds"] if find["fitted"]],
+            verdicts=[event.verdict for event in events if event.verdict],
+            usage=Usage(**state["usage"]),
+            stopped=state["stopped"],
+        )
+
+    def _fate_of(self, message: str | None, asked: str) -> str:
+        if message is None:
+            return ""
+        with suppress(MemarchError):
+            if self.core.services.stores.transcripts.get([message_id(self.domain, self.thread, asked)]):
+                return f'Your message is saved in the thread "{self.thread}".'
+        masked = redact(storable(message), self.core.services.known_secrets)
+        return f"Your message could not be saved, so here it is: {masked}"
+
+    @property
+    def _config(self) -> "RunnableConfig":
+        return {
+            "configurable": {"thread_id": self.thread, "domain": self.domain, "client": self.client, "stop": self.stop}
+        }

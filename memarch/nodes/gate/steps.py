@@ -1,0 +1,77 @@
+"""The gate's nodes, in the order in which a statement meets them."""
+
+from typing import Literal
+
+from memarch.memory import screening
+from memarch.memory.claims import claim_of
+from memarch.memory.second_opinion import second_opinion
+from memarch.nodes.gate.state import GateState, GateUpdate, finished
+from memarch.records.verdicts import Decision, Verdict
+from memarch.services import Services
+from memarch.text.secrets import redact
+
+
+def screen(state: GateState, services: Services) -> GateUpdate:
+    statement = state.statement.model_copy(update={"text": redact(state.text, services.known_secrets)})
+    decision = screening.screen(statement, services.reader.read(statement.text))
+    return {"text": statement.text, "decision": decision and decision.model_dump(), "related_ids": []}
+
+
+def after_screen(state: GateState) -> Literal["structure", "reject"]:
+    return "reject" if state.decision and state.decision.outcome == "rejected" else "structure"
+
+
+def structure(state: GateState, services: Services) -> GateUpdate:
+    claim = claim_of(state, services.reader.read(state.text), state.at or services.clock())
+    return {"claim": claim.model_dump(mode="json")}
+
+
+def find_related(state: GateState, services: Services) -> GateUpdate:
+    assert state.claim
+    with services.stores.reading():
+        revision = services.stores.memories.revision()
+        return {"revision": revision, "related_ids": services.judge.find_related(state, state.claim)}
+
+
+def decide(state: GateState, services: Services) -> GateUpdate:
+    assert state.claim
+    decision = services.judge.decide(state, state.claim, state.related_ids)
+    return {"decision": screening.within_doubt(decision, state.decision).model_dump()}
+
+
+def after_decide(state: GateState, services: Services) -> Literal["classify", "commit", "ask"]:
+    may_classify = services.settings.gate_asks_model and services.model and _decision(state).targets
+    return "classify" if may_classify and after_classify(state) == "ask" else after_classify(state)
+
+
+def classify(state: GateState, services: Services) -> GateUpdate:
+    assert services.model
+    doubt, name = _decision(state), services.model.endpoint.model
+    facts = services.stores.memories.get(doubt.targets)
+    decision = second_opinion(services.model, state.text, state.at or services.clock(), facts)
+    unsettled = doubt.model_copy(update={"reason": f"{doubt.reason} {name} was asked, and could not settle it."})
+    return {"decision": (decision or unsettled).model_dump()}
+
+
+def after_classify(state: GateState) -> Literal["commit", "ask"]:
+    return "ask" if _decision(state).outcome == "needs_confirmation" else "commit"
+
+
+def commit(state: GateState, services: Services) -> GateUpdate:
+    assert state.claim
+    verdict = services.writer.commit(state.statement, state.claim, state.related_ids, _decision(state), state.revision)
+    services.indexer.keep_up()
+    return finished(verdict)
+
+
+def ask(state: GateState, services: Services) -> GateUpdate:
+    return finished(services.writer.ask(state.statement, state.related_ids, _decision(state)))
+
+
+def reject(state: GateState) -> GateUpdate:
+    return finished(Verdict(outcome="rejected", reason=_decision(state).reason, text=state.text))
+
+
+def _decision(state: GateState) -> Decision:
+    assert state.decision
+    return state.decision

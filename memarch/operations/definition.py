@@ -1,0 +1,90 @@
+"""What an operation is, and what its handler is given."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol, get_type_hints
+
+from pydantic import BaseModel
+
+from memarch.records.catalog import Catalog
+from memarch.records.errors import InputError
+from memarch.records.events import Progress
+from memarch.records.memories import Memory, Statement
+from memarch.records.tools import Caller, Effect
+from memarch.records.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from memarch.services import Services
+
+# Every operation is open to the user, in Python and through `memarch call`. Agents get only those marked for them.
+Surface = Literal["model", "mcp"]
+
+
+class Runner(Protocol):
+    """The graphs, as operations use them."""
+
+    def save(self, statement: Statement) -> Verdict: ...
+
+    def run(self, name: Literal["ladder", "consolidate"], state: dict[str, Any]) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Context:
+    services: "Services"
+    graphs: Runner
+    operations: Mapping[str, "Operation"]
+    catalog: Catalog
+    caller: Caller
+    on_progress: Progress
+
+    def domain(self, asked: str | None) -> str:
+        return asked or self.caller.domain or self.services.stores.domains.selected(self.caller.client)
+
+    def index(self, wait: bool) -> None:
+        """Embed what was just stored, now or in the background."""
+        if wait:
+            with self.services.stores.home.faults():
+                self.services.indexer.finish()
+        else:
+            self.services.indexer.keep_up()
+
+    def memory(self, memory_id: str) -> Memory:
+        for memory in self.services.stores.memories.get([memory_id]):
+            if self.caller.domain in (None, memory.domain):
+                return memory
+        raise InputError(f'There is no memory with the id "{memory_id}".')
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    input: type[BaseModel]
+    output: type[BaseModel]
+    handler: Callable[[Context, Any], BaseModel]
+    effect: Effect
+    surfaces: tuple[Surface, ...]
+
+    def parameters(self, without: tuple[str, ...] = ()) -> dict[str, Any]:
+        """The input's JSON Schema, less what only costs an agent tokens."""
+        schema = self.input.model_json_schema()
+        properties = {name: _compact(field) for name, field in schema["properties"].items() if name not in without}
+        return {"type": "object", "properties": properties, "required": schema.get("required", [])}
+
+
+def operation(effect: Effect, *surfaces: Surface) -> Callable[[Callable[[Context, Any], BaseModel]], Operation]:
+    """Define an operation by its handler's name, docstring and types."""
+
+    def define(handler: Callable[[Context, Any], BaseModel]) -> Operation:
+        _, input_type, output_type = get_type_hints(handler).values()
+        description = " ".join((inspect.getdoc(handler) or "").split())
+        return Operation(handler.__name__, description, input_type, output_type, handler, effect, surfaces)
+
+    return define
+
+
+def _compact(field: dict[str, Any]) -> dict[str, Any]:
+    plain = field | next((option for option in field.get("anyOf", []) if option.get("type") != "null"), {})
+    kept = {key: plain[key] for key in ("type", "enum", "format", "minimum", "maximum", "description") if key in plain}
+    return kept | ({"items": _compact(plain["items"])} if "items" in plain else {})

@@ -1,0 +1,84 @@
+"""Erasing a memory, a thread, a domain, or everything."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from memarch.operations.definition import Context, operation
+from memarch.records.errors import InputError
+from memarch.records.fields import Arguments, Name
+from memarch.records.verdicts import Receipt
+
+
+class _Previewable(Arguments):
+    preview: bool = Field(False, description="Only report what would be erased.")
+
+
+class ForgetInput(_Previewable):
+    id: Name
+
+
+class ForgetThreadInput(_Previewable):
+    thread: Name
+    domain: Name | None = None
+
+
+class ForgetDomainInput(_Previewable):
+    domain: Name
+
+
+class ForgetSensitiveInput(_Previewable):
+    domain: Name | None = None
+
+
+class ResetInput(_Previewable):
+    what: Literal["memories", "history"]
+    confirm: bool = False
+
+
+@operation("destructive", "model", "mcp")
+def forget_memory(context: Context, asked: ForgetInput) -> Receipt:
+    """Erase a memory for good, with its earlier versions and its traces in messages. Only when the user asks."""
+    return context.services.eraser.forget(
+        lambda plan: plan.for_memories([context.memory(asked.id)]), preview=asked.preview
+    )
+
+
+@operation("destructive")
+def forget_thread(context: Context, asked: ForgetThreadInput) -> Receipt:
+    """Erase a thread's messages, and the memories that they stated."""
+    stores, domain = context.services.stores, context.domain(asked.domain)
+    messages = stores.transcripts.everything(domain, asked.thread)
+    if not messages:
+        raise InputError(f'There is no thread "{asked.thread}" in the domain "{domain}".')
+    stated = stores.memories.mentioned_in([message.id for message in messages], stated=True)
+    memories = stores.memories.get(memory_id for _, memory_id in stated)
+    return context.services.eraser.forget(lambda plan: plan.for_memories(memories, messages), preview=asked.preview)
+
+
+@operation("destructive")
+def forget_domain(context: Context, asked: ForgetDomainInput) -> Receipt:
+    """Erase a domain with all that it holds."""
+    if asked.domain not in context.services.stores.domains.names():
+        raise InputError(f'There is no domain "{asked.domain}".')
+    return context.services.eraser.forget(lambda plan: plan.for_domain(asked.domain), preview=asked.preview)
+
+
+@operation("destructive")
+def forget_sensitive(context: Context, asked: ForgetSensitiveInput) -> Receipt:
+    """Erase a domain's memories about health and mood, expired ones included."""
+    memories = [
+        one for one in context.services.stores.memories.everything(context.domain(asked.domain)) if one.sensitive
+    ]
+    return context.services.eraser.forget(lambda plan: plan.for_memories(memories), preview=asked.preview)
+
+
+@operation("destructive")
+def reset(context: Context, asked: ResetInput) -> Receipt:
+    """Erase every memory, or every conversation, in every domain. Needs `confirm`."""
+    if not (asked.confirm or asked.preview):
+        raise InputError(f"This erases all {asked.what} for good. Pass confirm=true to go ahead.")
+    return context.services.eraser.forget(
+        lambda plan: plan.for_all_memories() if asked.what == "memories" else plan.for_all_history(),
+        preview=asked.preview,
+    )

@@ -1,0 +1,98 @@
+"""Typed links between memories."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from memarch.operations.definition import Context, operation
+from memarch.records.domains import Link
+from memarch.records.errors import InputError
+from memarch.records.fields import Arguments, Name, Record
+from memarch.records.memories import Memory
+from memarch.text.secrets import redact
+from memarch.text.sentences import shorten
+
+MAX_TRAVERSED = 500
+
+LinkType = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
+
+
+class LinkInput(Arguments):
+    source: Name
+    target: Name
+    type: LinkType = Field("related_to", description="Any word, such as depends_on or part_of.")
+    description: str = Field("", max_length=500)
+
+
+class UnlinkInput(Arguments):
+    source: Name
+    target: Name
+    type: LinkType | None = Field(None, description="Unset: links of every type.")
+
+
+class Unlinked(Record):
+    removed: int
+
+
+class TraverseInput(Arguments):
+    id: Name | None = Field(None, description="Where to start. Unset: every link.")
+    depth: int = Field(2, ge=1, le=10)
+    type: LinkType | None = Field(None, description="Follow only links of this type.")
+
+
+class Linked(Record):
+    memories: list[Memory]
+    links: list[Link]
+    mermaid: str = Field(description="The same as a Mermaid flowchart.")
+
+
+@operation("write")
+def link_memories(context: Context, asked: LinkInput) -> Link:
+    """Link two memories, in the same domain or not. The link passes to their later versions."""
+    stores = context.services.stores
+    if asked.source == asked.target:
+        raise InputError("A memory cannot be linked to itself.")
+    with stores.transaction():
+        source, target = context.memory(asked.source), context.memory(asked.target)
+        link = Link(source=source.id, target=target.id, type=asked.type, description=redact(asked.description))
+        stores.links.add(link)
+    return link
+
+
+@operation("write")
+def unlink_memories(context: Context, asked: UnlinkInput) -> Unlinked:
+    """Remove the links from one memory to another."""
+    return Unlinked(removed=context.services.stores.links.remove(asked.source, asked.target, asked.type))
+
+
+@operation("read")
+def traverse_links(context: Context, asked: TraverseInput) -> Linked:
+    """Follow links in both directions from a memory, and draw them in Mermaid."""
+    stores = context.services.stores
+    if asked.id is None:
+        links = [link for link in stores.links.everything() if asked.type in (None, link.type)]
+        ids = [end for link in links for end in (link.source, link.target)]
+    else:
+        ids, links = _reached(context, context.memory(asked.id).id, asked)
+    memories = stores.memories.get(ids)
+    lines = [f'  m{memory.id}["{_label(memory.text)}"]' for memory in memories]
+    lines += [f'  m{link.source} -->|"{_label(link.type)}"| m{link.target}' for link in links]
+    return Linked(memories=memories, links=links, mermaid="\n".join(["flowchart LR", *lines]))
+
+
+def _reached(context: Context, start: str, asked: TraverseInput) -> tuple[list[str], list[Link]]:
+    seen, links, frontier = [start], dict[Link, None](), [start]
+    for _ in range(asked.depth):
+        step = [link for link in context.services.stores.links.touching(frontier) if asked.type in (None, link.type)]
+        links |= dict.fromkeys(step)
+        frontier = sorted({end for link in step for end in (link.source, link.target)}.difference(seen))
+        seen += frontier
+        if len(seen) > MAX_TRAVERSED:
+            break
+    return seen, list(links)
+
+
+def _label(text: str) -> str:
+    """Any character that Mermaid could read as syntax or markup becomes an entity."""
+    return re.sub(r"[^\w .,'…-]", lambda char: f"#{ord(char[0])};", shorten(text, 80))

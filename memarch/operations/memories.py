@@ -1,0 +1,106 @@
+"""Saving, recalling and listing memories."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from memarch.operations.definition import Context, operation
+from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
+from memarch.records.memories import Hit, Layer, Memory, Proposal, Statement
+from memarch.records.verdicts import Verdict
+
+
+class RecallInput(Arguments):
+    query: Query
+    domain: Name | None = None
+    limit: Limit = 10
+    as_of: Moment | None = Field(None, description="Recall what was true at this time.")
+    all_domains: bool = False
+
+
+class Hits(Record):
+    hits: list[Hit]
+
+
+class ListInput(Arguments):
+    domain: Name | None = None
+    limit: int = Field(100, ge=1, le=10_000)
+    cursor: Annotated[str, StringConstraints(pattern=r"^\d{1,18}$")] | None = Field(
+        None, description="From the page before."
+    )
+    layer: Layer | None = None
+    sensitive: bool | None = Field(None, description="Only those about health and mood, or only the others.")
+    history: bool = Field(False, description="Include replaced and expired ones.")
+
+
+class Page(Record):
+    memories: list[Memory]
+    cursor: str | None
+
+
+class ById(Arguments):
+    id: Name
+
+
+class History(Record):
+    versions: list[Memory] = Field(description="Oldest first.")
+    message_ids: list[str] = Field(description="The messages that stated the memory asked for.")
+
+
+class Undone(Record):
+    restored: list[Memory]
+
+
+@operation("write", "model", "mcp")
+def save_memory(context: Context, proposal: Proposal) -> Verdict:
+    """Save one fact about the user or their work. Junk and secrets are refused, repeats are merged, and a newer
+    fact replaces an older one. If the new fact makes one in `related` untrue, save it again with `replaces`."""
+    caller, answers = context.caller, bool(proposal.replaces or proposal.distinct)
+    statement = Statement(
+        **dict(proposal) | {"domain": context.domain(proposal.domain)},
+        source="agent-inferred" if caller.is_agent else "user-confirmed" if answers else "user-explicit",
+        client=caller.client,
+        message_ids=[caller.message_id] if caller.message_id else [],
+    )
+    return context.graphs.save(statement)
+
+
+@operation("read", "model", "mcp")
+def recall_memory(context: Context, asked: RecallInput) -> Hits:
+    """Find current, dated memories that bear on a query. Returns none when none is relevant."""
+    services = context.services
+    services.indexer.keep_up()
+    with services.stores.reading():
+        domains = services.stores.domains.names() if asked.all_domains else [context.domain(asked.domain)]
+        hits = services.facts.find(asked.query, domains, asked.limit, asked.as_of)
+        services.stores.memories.count_access([hit.id for hit in hits])
+    return Hits(hits=hits)
+
+
+@operation("read")
+def list_memories(context: Context, asked: ListInput) -> Page:
+    """List a domain's current memories, newest first, a page at a time."""
+    memories, before = context.services.stores.memories.page(
+        context.domain(asked.domain),
+        asked.limit,
+        current_at=None if asked.history else context.services.clock(),
+        before=int(asked.cursor) if asked.cursor else None,
+        layer=asked.layer,
+        sensitive=asked.sensitive,
+    )
+    return Page(memories=memories, cursor=None if before is None else str(before))
+
+
+@operation("read")
+def memory_history(context: Context, asked: ById) -> History:
+    """List every version of a fact, with when each was true."""
+    memories = context.services.stores.memories
+    versions = memories.with_earlier_versions([memories.latest_version(context.memory(asked.id))])
+    stated_in = [message_id for message_id, stated in memories.mentions_of(asked.id).items() if stated]
+    return History(versions=sorted(versions, key=lambda memory: (memory.at, memory.recorded_at)), message_ids=stated_in)
+
+
+@operation("write")
+def undo_save(context: Context, asked: ById) -> Undone:
+    """Take back the save that made a memory: it is removed, and what it replaced is current again."""
+    return Undone(restored=context.services.writer.undo(asked.id))

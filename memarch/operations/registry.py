@@ -1,0 +1,61 @@
+"""The list of operations, and the one dispatcher that every surface goes through."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from memarch.operations import (
+    catalog,
+    context,
+    documents,
+    domains,
+    editing,
+    forgetting,
+    links,
+    memories,
+    reviews,
+    topics,
+    transcripts,
+    upkeep,
+)
+from memarch.operations.definition import Context, Operation, Surface
+from memarch.records.errors import InputError, faults_of
+
+_MODULES = (
+    memories,
+    editing,
+    reviews,
+    forgetting,
+    context,
+    topics,
+    transcripts,
+    documents,
+    domains,
+    links,
+    catalog,
+    upkeep,
+)
+
+OPERATIONS = {one.name: one for module in _MODULES for one in vars(module).values() if isinstance(one, Operation)}
+
+
+def offered_on(surface: Surface) -> list[Operation]:
+    return [operation for operation in OPERATIONS.values() if surface in operation.surfaces]
+
+
+def dispatch(name: str, arguments: Mapping[str, Any], within: Context) -> BaseModel:
+    if name not in OPERATIONS:
+        raise catalog.unknown_operation(name, list(OPERATIONS))
+    if not isinstance(arguments, Mapping):
+        raise InputError(f"The input of {name} must be a JSON object.")
+    # Models write null or "" for an option that they mean to leave out.
+    fields = OPERATIONS[name].input.model_fields
+    optional = {field for field in fields if not fields[field].is_required()}
+    blanks = (None, "") if within.caller.is_agent else (None,)
+    given = {key: value for key, value in arguments.items() if not (key in optional and value in blanks)}
+    try:
+        checked = OPERATIONS[name].input.model_validate(given)
+    except ValidationError as error:
+        raise InputError(f"Bad input for {name}: {faults_of(error)}.") from None
+    return OPERATIONS[name].handler(within, checked)

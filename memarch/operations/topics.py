@@ -1,0 +1,72 @@
+"""Hot context: what is active, blocked or waiting."""
+
+from datetime import timedelta
+from hashlib import sha256
+
+from pydantic import Field
+
+from memarch.operations.definition import Context, operation
+from memarch.records.errors import InputError
+from memarch.records.fields import Arguments, Name, Record
+from memarch.records.topics import Status, Topic
+from memarch.text.secrets import redact
+
+
+class CaptureInput(Arguments):
+    title: Name
+    note: str = Field("", max_length=1_000)
+    status: Status = "active"
+    hours: float = Field(24, gt=0, le=24 * 90, description="How long it stays.")
+    domain: Name | None = None
+
+
+class TopicsInput(Arguments):
+    domain: Name | None = None
+    status: Status | None = None
+
+
+class ResolveInput(Arguments):
+    topic: Name = Field(description="Its id or title.")
+    domain: Name | None = None
+
+
+class Topics(Record):
+    topics: list[Topic]
+
+
+@operation("write", "model")
+def capture_topic(context: Context, asked: CaptureInput) -> Topic:
+    """Note something that is open right now, for a day. The same title updates it."""
+    services, domain = context.services, context.domain(asked.domain)
+    title, note = (redact(text, services.known_secrets) for text in (asked.title, asked.note))
+    now = services.clock()
+    topic = Topic(
+        id=sha256(repr((domain, title.casefold())).encode()).hexdigest()[:12],
+        domain=domain,
+        title=title,
+        note=note,
+        status=asked.status,
+        client=context.caller.client,
+        at=now,
+        expires_at=now + timedelta(hours=asked.hours),
+    )
+    services.stores.topics.put(topic)
+    return topic
+
+
+@operation("read")
+def list_topics(context: Context, asked: TopicsInput) -> Topics:
+    """List the open topics, the latest first."""
+    topics = context.services.stores.topics.open(context.domain(asked.domain), context.services.clock())
+    return Topics(topics=[topic for topic in topics if asked.status in (None, topic.status)])
+
+
+@operation("write", "model")
+def resolve_topic(context: Context, asked: ResolveInput) -> Topic:
+    """Close an open topic."""
+    topics = context.services.stores.topics
+    for topic in topics.open(context.domain(asked.domain), context.services.clock()):
+        if asked.topic.casefold() in (topic.id, topic.title.casefold()):
+            topics.delete([topic.id])
+            return topic
+    raise InputError(f'There is no open topic "{asked.topic}".')
