@@ -1,0 +1,3 @@
+from memarch.interfaces.cli.main import main
+
+main()

@@ -1,0 +1,158 @@
+"""Printing. Results go to standard output, everything else to standard error, and text is never read as markup."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.text import Text
+
+Result = Mapping[str, Any]
+
+out = Console(soft_wrap=True, highlight=False)
+err = Console(soft_wrap=True, highlight=False, stderr=True)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_FOR_AGENTS = re.compile(r" Save it again with .*?(?:keep it|keep both)\.")
+_VERDICTS = {
+    "stored": ("Remembered", "green"),
+    "superseded": ("Updated", "green"),
+    "duplicate": ("Already known", "dim"),
+    "historical": ("Kept as history", "cyan"),
+    "needs_confirmation": ("Not sure", "yellow"),
+    "rejected": ("Not kept", "yellow"),
+}
+
+
+def inert(text: str) -> str:
+    """Without the control characters by which stored text could drive the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def say(text: str, style: str = "", console: Console = out) -> None:
+    console.print(Text(inert(text), style))
+
+
+def note(text: str) -> None:
+    say(text, "dim", err)
+
+
+def ask(question: str) -> str:
+    """The answer in lower case; empty when there is nobody to give one."""
+    err.print(Text(inert(question), "bold"), end="")
+    try:
+        answer = sys.stdin.readline()
+    except KeyboardInterrupt:
+        answer = ""
+    if not (answer and sys.stdin.isatty()):
+        err.print()
+    return answer.strip().lower()
+
+
+def show_error(error: Exception) -> None:
+    say(str(error), "red", err)
+
+
+def show_json(result: Result) -> None:
+    sys.stdout.write(json.dumps(result, indent=2, ensure_ascii=not out.encoding.startswith("utf")) + "\n")
+
+
+def day(moment: str | None) -> str:
+    return moment[:10] if moment else "undated"
+
+
+def show_verdict(verdict: Result, review_command: str = "memarch review", console: Console = out) -> None:
+    outcome = verdict["outcome"]
+    label, style = _VERDICTS[outcome]
+    detail = "" if outcome == "stored" else _FOR_AGENTS.sub(f" Settle it with `{review_command}`.", verdict["reason"])
+    line = Text.assemble(
+        (f"{label}: ", style), inert(verdict["text"]), (f" [{verdict['id']}]" if verdict["id"] else "", "dim")
+    )
+    console.print(line.append(f"\n  {inert(detail)}", "dim") if detail else line)
+
+
+def show_memories(memories: Sequence[Result], if_none: str) -> None:
+    for memory in memories:
+        notes = [memory["layer"], memory["source"]]
+        notes += ["in doubt"] if memory.get("in_doubt") else []
+        notes += [f"replaced {day(memory['valid_until'])}"] if memory.get("valid_until") else []
+        notes += [f"until {day(memory['expires_at'])}"] if memory.get("expires_at") else []
+        out.print(
+            Text.assemble(
+                (f"{memory['id']}  {day(memory['at'])}  ", "dim"),
+                inert(memory["text"]),
+                (f"  ({', '.join(notes)})", "dim"),
+            )
+        )
+    if not memories:
+        note(if_none)
+
+
+def counted(erased: Mapping[str, int]) -> str:
+    singular = {"memories": "memory"}
+    parts = [f"{n} {singular.get(place, place[:-1]) if n == 1 else place}" for place, n in erased.items() if n]
+    return ", ".join(parts) or "nothing"
+
+
+def show_receipt(receipt: Result, console: Console = out) -> None:
+    say(f"Erased {counted(receipt['erased'])}.", "green", console)
+    for place in receipt["remaining"]:
+        say(f"Its words are still in {place}.", "yellow", console)
+    if not receipt["remaining"]:
+        say("A scan of the home folder found nothing left.", "dim", console)
+
+
+def show_explanation(turn: Result) -> None:
+    say(f'{day(turn["at"])}, thread "{turn["thread"]}": {" ".join(turn["message"].split())[:200]}', "bold")
+    for rung in ("hot", "durable", "transcripts", "catalog"):
+        found = [item for item in turn["found"] if item["rung"] == rung]
+        say(f"{rung}: {len(found)} found" if rung in turn["rungs"] else f"{rung}: not reached", "cyan")
+        for item in found:
+            figures = (
+                f"{item['score']:6.2f} {item['tokens']:4} tokens  {'used       ' if item['fitted'] else 'over budget'}"
+            )
+            say(
+                f"  {figures}  {day(item['at'])}  {' '.join(item['text'].split())[:100]}",
+                "" if item["fitted"] else "dim",
+            )
+    say(f"budget: {sum(item['tokens'] for item in turn['found'] if item['fitted'])} of {turn['budget']} tokens", "cyan")
+    say(f"written: {len(turn['written']) or 'nothing'}", "cyan")
+    for one in turn["written"]:
+        retired = f"  retired {', '.join(one['retired'])}" if one["retired"] else ""
+        say(f"  {one['outcome']}  {one['text'] or ''}{retired}")
+
+
+class ProgressBar:
+    """Shown on a terminal, while there is work."""
+
+    def __init__(self) -> None:
+        self._bar = Progress(
+            TextColumn("{task.description}"),
+            BarColumn(),
+            MofNCompleteColumn(),
+            console=err,
+            transient=True,
+            redirect_stdout=False,
+            disable=not err.is_terminal,
+        )
+        self._task = self._bar.add_task("")
+
+    def update(self, step: str, done: int, total: int) -> None:
+        self._bar.update(self._task, description=step, completed=done, total=total or done + 1)
+        if done == total:
+            self._stop()
+        else:
+            self._bar.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def _stop(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()

@@ -1,0 +1,108 @@
+"""The `memarch` command."""
+
+import logging
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memarch.interfaces.cli import commands, forget, review
+from memarch.interfaces.cli.options import Domain, Json, Thread
+
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    home: Annotated[Path | None, typer.Option(help="The home folder. Default: MEMARCH_HOME, or ~/.memarch.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """A personal agent whose memory stays true. With no command, opens the chat."""
+    context.obj = home
+    if version:
+        typer.echo(f"memarch {metadata.version('memarch')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        chat(context)
+
+
+@app.command()
+def chat(
+    context: typer.Context,
+    message: Annotated[str | None, typer.Argument(help="Answer this and quit. - reads it from standard input.")] = None,
+    thread: Thread = None,
+    domain: Domain = None,
+    as_json: Json = False,
+) -> None:
+    """Chat, in a new thread unless one is named."""
+    from memarch.interfaces.cli.chat import chat_once, converse
+    from memarch.interfaces.cli.opening import opened
+
+    with opened(context) as memarch:
+        if message is None and not as_json:
+            converse(memarch, thread, domain)
+        else:
+            chat_once(memarch, sys.stdin.read() if message in (None, "-") else str(message), thread, domain, as_json)
+
+
+app.command()(commands.save)
+app.command()(commands.recall)
+app.command("list")(commands.list_memories)
+app.command()(forget.forget)
+app.command()(review.review)
+app.command()(commands.why)
+app.command("import")(commands.import_transcripts)
+app.command()(commands.ingest)
+app.command()(commands.call)
+
+
+@app.command()
+def mcp(context: typer.Context) -> None:
+    """Serve the memory to other agents, over MCP on standard input and output."""
+    from memarch.interfaces.mcp import McpServer
+
+    McpServer(context.obj).serve()
+
+
+@app.command()
+def setup(
+    context: typer.Context,
+    provider: Annotated[
+        str | None, typer.Option(help="ollama, openai, anthropic, openrouter, deepseek, minimax, glm or nvidia.")
+    ] = None,
+    base_url: Annotated[str | None, typer.Option(help="Any OpenAI-compatible endpoint.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model's name, or none.")] = None,
+    key_stdin: Annotated[bool, typer.Option("--key-stdin", help="Read the API key from standard input.")] = False,
+    download: Annotated[bool, typer.Option(help="Download the embedding model and tiktoken's ranks now.")] = True,
+) -> None:
+    """Choose a language model. Asks for whatever the options leave open."""
+    from memarch.interfaces.cli.setup import set_up
+
+    set_up(context.obj, provider, base_url, model, sys.stdin.readline() if key_stdin else None, download)
+
+
+@app.command()
+def doctor(context: typer.Context, as_json: Json = False) -> None:
+    """Check the settings, the stores, the embedder and the model."""
+    from memarch.interfaces.cli.doctor import report
+
+    raise typer.Exit(0 if report(context.obj, as_json) else 1)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    try:
+        app(prog_name="memarch")
+    except Exception as error:
+        from memarch.interfaces.cli.display import show_error
+        from memarch.records.errors import MemarchError
+
+        if not isinstance(error, MemarchError):
+            raise
+        show_error(error)
+        sys.exit(1)
