@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint integration studio docs
+
+run: $(VENV)/.run
+	@$(BIN)/memarch
+
+test: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses auto
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+integration: $(VENV)/.dev $(VENV)/.studio
+	$(BIN)/pytest -m integration
+
+studio: $(VENV)/.studio
+	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGGRAPH_NO_VERSION_CHECK=true $(BIN)/langgraph dev --no-reload --host 127.0.0.1
+
+docs: $(VENV)/.run
+	$(BIN)/python -m docs.generate
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "memarch needs Python 3.11 or newer. Name one with PYTHON=python3.11.")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing memarch, which takes a few minutes the first time."
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.studio $(VENV)/.train: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[$*]'
+	@touch $@ $(VENV)/.run

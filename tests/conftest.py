@@ -1,0 +1,93 @@
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from memarch import Memarch
+from memarch.llm.onnx import OnnxEmbedder
+from tests.support.homes import Clock, free_port
+from tests.support.model_server import ModelServer
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embedding_model():
+    assert OnnxEmbedder().available(), "The tests need the embedding model, which could not be downloaded."
+
+
+@pytest.fixture(autouse=True)
+def isolated(embedding_model, request, monkeypatch, tmp_path):
+    """No test sees the user's settings, keys or Ollama, and only integration tests may download."""
+    for name in list(os.environ):
+        if name.startswith(("MEMARCH_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("MEMARCH_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
+    if request.node.get_closest_marker("integration"):
+        return
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        assert host in ("127.0.0.1", "localhost", "::1"), f"A test tried to reach {host}"
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def memarch(home, clock):
+    """With no language model."""
+    with Memarch(home, clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def server():
+    scripted = ModelServer()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def agent(home, clock, server):
+    """With the scripted model."""
+    with Memarch(home, clock, model="scripted", base_url=server.url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def model_in_environment(server, monkeypatch):
+    monkeypatch.setenv("MEMARCH_MODEL", "scripted")
+    monkeypatch.setenv("MEMARCH_BASE_URL", server.url)
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, stdin="", status=0):
+        command = [sys.executable, "-m", "memarch", *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=120, check=False)
+        assert "Traceback" not in done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

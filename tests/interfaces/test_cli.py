@@ -1,0 +1,117 @@
+import json
+import os
+import sys
+
+import pexpect
+
+from tests.support.homes import files_with, output_of, python, texts
+from tests.support.model_server import Fail, Say
+
+KEY = "local-key-of-an-unusual-form"
+
+
+def test_help_imports_none_of_the_heavy_stack():
+    code = """
+import sys
+from memarch.interfaces.cli.main import app
+app(["--help"], standalone_mode=False)
+print(*{name.partition(".")[0] for name in sys.modules})
+"""
+    loaded = set(output_of(python(code)).splitlines()[-1].split())
+    assert "typer" in loaded
+    assert not loaded & {
+        "langgraph",
+        "langchain_core",
+        "langchain_openai",
+        "chromadb",
+        "sqlalchemy",
+        "numpy",
+        "onnxruntime",
+        "mcp",
+        "pydantic",
+    }
+
+
+def test_the_main_job_over_three_runs_with_no_model(cli):
+    assert "Remembered: I use Windows on my laptop" in cli(stdin="I use Windows on my laptop\n").stderr
+    assert 'It replaces "I use Windows on my laptop"' in cli("chat", "I moved my laptop to Linux").stderr
+    answer = cli("chat", "Which OS do I use?").stdout
+    assert ("Linux" in answer, "Windows" in answer) == (True, False)
+    assert "transcripts:" in cli("why").stdout
+
+
+def test_forget_shows_what_will_go_and_asks(cli, memarch):
+    saved = memarch.save("My cat is named Zorblatt")
+    assert "My cat is named Zorblatt" in cli("forget", "my cat", status=1).stderr
+    assert "needs an id" in cli("forget", "my cat", "--yes", status=1).stderr
+    assert texts(memarch)
+    assert json.loads(cli("forget", saved.id, "--json", stdin="y\n").stdout)["remaining"] == []
+    assert texts(memarch) == []
+
+
+def test_review_settles_a_question(cli, memarch):
+    memarch.save("I was born on 9 March 1991")
+    assert "Settle it with `memarch review`" in cli("save", "I was born on 19 March 1991").stdout
+    cli("review", stdin="r\n")
+    assert texts(memarch) == ["I was born on 19 March 1991"]
+
+
+def test_stored_text_is_printed_as_text(cli, memarch):
+    memarch.save("My motto is [bold]less[/oops] \x1b[2J", distinct=True)
+    assert "My motto is [bold]less[/oops] [2J" in cli("recall", "motto").stdout
+
+
+def test_faults_are_one_message_and_no_traceback(cli, home, server, model_in_environment):
+    server.will(Fail(401, "bad key"))
+    assert "refused the API key" in cli("chat", "hi", status=1).stderr
+    assert "not valid JSON" in cli("call", "save_memory", "--input", "{", status=1).stderr
+    (home / "config.toml").write_text("model = ")
+    assert "config.toml is not valid TOML" in cli("list", status=1).stderr
+    assert json.loads(cli("doctor", "--json", status=1).stdout)["findings"][0]["check"] == "settings"
+
+
+def test_setup_stores_the_key_encrypted_and_only_shows_its_end(cli, home, server):
+    home.mkdir()
+    (home / "config.toml").write_text("# mine\ntimeout = 30\n")
+    done = cli("setup", "--base-url", server.url, "--model", "scripted", "--key-stdin", "--no-download", stdin=KEY)
+    doctor = cli("doctor")
+    assert json.loads(cli("chat", "hi", "--json").stdout)["text"] == "Understood."
+    assert server.headers[-1]["Authorization"] == f"Bearer {KEY}"
+    assert "key …form" in doctor.stdout
+    assert KEY not in done.stdout + done.stderr + doctor.stdout
+    assert files_with(home, KEY) == []
+    assert (home / "config.toml").read_text().startswith("# mine\ntimeout = 30\n")
+
+
+def test_setup_offers_what_it_finds_and_sends_no_key_unasked(cli, home, server, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", server.url.removesuffix("/v1"))
+    monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
+    offered = cli("setup", "--no-download", stdin="1\nscripted\n").stderr
+    assert "1  Ollama (running, models: 2)\n 2  DeepSeek (DEEPSEEK_API_KEY is set)" in offered
+    assert 'model = "scripted"' in (home / "config.toml").read_text()
+    assert not any("Authorization" in headers for headers in server.headers)
+
+
+def test_the_terminal_chat(server, model_in_environment, memarch):
+    server.will("A **fine** `List<T>` city.", Say("Once upon a time", hang=True))
+    terminal = pexpect.spawn(
+        sys.executable, ["-m", "memarch"], encoding="utf-8", timeout=90, env=os.environ | {"TERM": "xterm"}
+    )
+
+    def enter(keys, *expected):
+        terminal.expect_exact("\x1b[?2004h")  # The prompt has taken over the keyboard.
+        terminal.send(keys)
+        for text in expected:
+            terminal.expect_exact(text)
+
+    enter("I live in Porto\r", "\x1b[1mfine", "List<T>", "Remembered: ")
+    enter("Tell me a story\r", "Once upon")
+    terminal.sendintr()
+    terminal.expect_exact("Stopped.")
+    enter("/und", "Take back the last fact")
+    terminal.send("\t\r")
+    terminal.expect_exact("Taken back: I live in Porto")
+    enter("\x1b[A\x1b[A", "Tell me a story")
+    terminal.send("\x15/quit\r")
+    terminal.expect(pexpect.EOF)
+    assert (terminal.wait(), texts(memarch)) == (0, [])

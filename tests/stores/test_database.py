@@ -1,0 +1,66 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from memarch import Memarch, StorageError
+from memarch.stores import migrations
+from memarch.stores.database import FORMAT_VERSION, Database
+from memarch.stores.home import Home
+from memarch.stores.tables import metadata
+from tests.support.homes import output_of, python, texts
+
+
+def test_the_migrations_build_exactly_the_declared_tables(home):
+    def is_declared(name, kind, _):
+        return not (kind == "table" and name.startswith("word"))  # FTS5's own
+
+    with closing(Database(Home(home))) as database, database.read() as connection:
+        assert (
+            compare_metadata(MigrationContext.configure(connection, opts={"include_name": is_declared}), metadata) == []
+        )
+    assert ScriptDirectory(str(Path(migrations.__file__).parent)).get_current_head() == FORMAT_VERSION
+
+
+def test_a_home_from_a_newer_release_is_refused(home):
+    Memarch(home).close()
+    with closing(sqlite3.connect(home / "memory.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(StorageError, match="newer memarch"):
+        Memarch(home)
+
+
+def test_a_damaged_database_is_named_and_left_as_it_is(home):
+    home.mkdir()
+    (home / "memory.db").write_bytes(b"not a database" * 100)
+    with pytest.raises(StorageError, match="damaged"):
+        Memarch(home)
+    assert (home / "memory.db").read_bytes() == b"not a database" * 100
+
+
+def test_a_full_disk_is_named_and_the_message_is_handed_back(home):
+    code = """
+import resource
+from memarch import Memarch, StorageError
+with Memarch() as memarch:
+    memarch.chat("I live in Porto")
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1, limit[1]))
+    try:
+        memarch.chat("I play the cello")
+    except StorageError as error:
+        print(error)
+    print(memarch.recall("where do I live")[0].text)
+    resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    memarch.chat("I drive a Volvo")
+"""
+    error, recalled = output_of(python(code)).splitlines()
+    assert "disk may be full" in error
+    assert error.endswith("here it is: I play the cello")
+    assert recalled == "I live in Porto"
+    with Memarch(home) as memarch:
+        assert texts(memarch) == ["I drive a Volvo", "I live in Porto"]

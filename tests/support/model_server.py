@@ -1,0 +1,128 @@
+"""A scripted OpenAI-compatible server on loopback."""
+
+import json
+import threading
+import zlib
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Say:
+    """One reply. Calls are pairs of a tool's name and its arguments, as a dict or as raw text."""
+
+    text: str = ""
+    reasoning: str = ""
+    calls: list = field(default_factory=list)
+    finish: str | None = "stop"  # None cuts the stream
+    hang: bool = False  # after the text, until the test ends
+
+
+@dataclass
+class Fail:
+    status: int
+    message: str
+
+
+class ModelServer:
+    def __init__(self):
+        self.script = []
+        self.otherwise = lambda request: Say("Understood.")
+        self.requests = []
+        self.headers = []
+        self.embedded = []
+        self.hanging = threading.Event()
+        self.closing = threading.Event()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.model = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
+
+    def will(self, *steps):
+        self.script += [Say(step) if isinstance(step, str) else step for step in steps]
+
+    @property
+    def system(self):
+        """The system message of the last request."""
+        return self.requests[-1]["messages"][0]["content"]
+
+    @property
+    def prompt(self):
+        return json.dumps(self.requests[-1]["messages"], ensure_ascii=False)
+
+    def close(self):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self.server.model.headers.append(self.headers)
+        self._json(200, {"data": [{"id": "scripted"}, {"id": "other"}]})
+
+    def do_POST(self):
+        model = self.server.model
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        model.headers.append(self.headers)
+        if self.path.endswith("/embeddings"):
+            model.embedded += request["input"]
+            self._json(
+                200, {"data": [{"index": n, "embedding": _bag(text)} for n, text in enumerate(request["input"])]}
+            )
+            return
+        model.requests.append(request)
+        step = model.script.pop(0) if model.script else model.otherwise(request)
+        step = step(request) if callable(step) else step
+        if isinstance(step, Fail):
+            self._json(step.status, {"error": {"message": step.message}})
+        else:
+            self._stream(step, model)
+
+    def _stream(self, say, model):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        self._delta({"role": "assistant", "reasoning_content": say.reasoning})
+        for start in range(0, len(say.text), 7):
+            self._delta({"content": say.text[start : start + 7]})
+        for n, (name, arguments) in enumerate(say.calls):
+            raw = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            call_id = f"call_{len(model.requests)}_{n}"
+            self._delta({"tool_calls": [{"index": n, "id": call_id, "function": {"name": name, "arguments": raw[:5]}}]})
+            self._delta({"tool_calls": [{"index": n, "function": {"arguments": raw[5:]}}]})
+        if say.hang:
+            model.hanging.set()
+            model.closing.wait(60)
+        elif say.finish:
+            self._delta({}, "tool_calls" if say.calls else say.finish)
+            self._event({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}})
+            self.wfile.write(b"data: [DONE]\n\n")
+
+    def _delta(self, delta, finish=None):
+        self._event({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+
+    def _event(self, chunk):
+        self.wfile.write(f"data: {json.dumps({'object': 'chat.completion.chunk', **chunk})}\n\n".encode())
+
+    def _json(self, status, body):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(data),
+            "retry-after-ms": 5,
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+def _bag(text):
+    vector = [0.0] * 64
+    for word in text.lower().split():
+        vector[zlib.crc32(word.strip(".?").encode()) % 64] += 1
+    return vector

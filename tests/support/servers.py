@@ -1,0 +1,40 @@
+"""Running a real server for the length of a test."""
+
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import httpx
+
+
+@contextmanager
+def serving(command, ready_url, folder, environment):
+    log = folder / "server.log"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=folder,
+            env=os.environ | environment,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while not _answers(ready_url):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()[-3000:]
+            time.sleep(0.2)
+        yield
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def _answers(url):
+    try:
+        return httpx.get(url).is_success
+    except httpx.TransportError:
+        return False
