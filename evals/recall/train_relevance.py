@@ -13,9 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from evals.gate.data import HERE as GATE
 from evals.gate.data import read_table
 from evals.networks import LEARNED
+from evals.recall.queries import read_queries
 from memarch import Memarch
 
-QUERIES = Path(__file__).with_name("queries.tsv")
 THRESHOLDS = (0, 0.02, 0.04, 0.06, 0.08, 0.12, 0.2)
 # A new user has only a few facts, and the nearest of those is no more likely to be relevant.
 SIZES = {"whole": 1, "sparse": 7}
@@ -29,15 +29,6 @@ class Example:
     signals: np.ndarray
     is_relevant: np.ndarray
     relevant: int
-
-
-def read_queries() -> list[tuple[str, str, set[str]]]:
-    """Each query with its profile and the texts of the relevant facts."""
-    facts = read_table(GATE / "profiles.tsv")
-    rows = (line.split("\t") for line in QUERIES.read_text("utf-8").splitlines())
-    return [
-        (profile, query, {facts[int(n) - 1][1] for n in " ".join(lines).split()}) for profile, query, *lines in rows
-    ]
 
 
 def gather(home: Path) -> list[Example]:
