@@ -82,7 +82,7 @@ class MemPalace:
         from chromadb.utils.embedding_functions import ONNXMiniLM_L6_V2
 
         embedder, self.path = OnnxEmbedder(), str(folder / "palace")
-        ONNXMiniLM_L6_V2.__call__ = lambda _, input: list(embedder.embed(input))
+        ONNXMiniLM_L6_V2.__call__ = lambda self, input: list(embedder.embed(input))
 
     def fill(self, texts: list[str], vectors: np.ndarray) -> None:
         from mempalace.palace import get_collection

@@ -15,14 +15,15 @@ from memarch.records.memories import Hit, Memory
 from memarch.settings import Settings
 from memarch.stores.bundle import Stores
 from memarch.stores.passages import Sort
-from memarch.text.dates import period_in
+from memarch.text.dates import Period, period_in
 from memarch.text.words import terms
 
 CANDIDATES = 30
 MAX_CANDIDATES = 2_000
 RECENCY_LOSS_A_DAY = 0.01
 RECENCY_FLOOR = 0.1
-IN_PERIOD_RELEVANCE = 0.3
+EVENT_IN_PERIOD = 2.5
+FACT_IN_PERIOD = 0.5
 SORTS: tuple[Sort, ...] = ("fact", "episode")
 
 
@@ -41,14 +42,11 @@ class FactSearch:
         if not memories:
             return []
         learned = weights("relevance")
-        odds = 1 / (1 + np.exp(-(signals @ learned["weights"] + learned["bias"])))
-        period = period_in(text, now.date())
+        log_odds = signals @ learned["weights"] + learned["bias"]
+        if period := period_in(text, now.date()):
+            log_odds += [_period_shift(memory, period) for memory in memories]
         scored = []
-        for memory, relevance in zip(memories, odds.tolist(), strict=True):
-            if period and any(
-                period.days_from(day) == 0 for day in {memory.valid_from.date(), memory.claim.day or memory.at.date()}
-            ):
-                relevance += (1 - relevance) * IN_PERIOD_RELEVANCE
+        for memory, relevance in zip(memories, (1 / (1 + np.exp(-log_odds))).tolist(), strict=True):
             if relevance >= settings.min_relevance:
                 age = max((now - memory.last_stated_at).total_seconds() / 86_400, 0)
                 recency = max(RECENCY_FLOOR, 1 - RECENCY_LOSS_A_DAY * age)
@@ -88,6 +86,14 @@ class FactSearch:
             if len(true) >= min(len(found), CANDIDATES) // 2 or breadth >= min(query.shelf.size, MAX_CANDIDATES):
                 return true
             breadth *= 4
+
+
+def _period_shift(memory: Memory, period: Period) -> float:
+    """To the log odds. An event belongs to its day, while a lasting fact holds whenever it was said."""
+    is_inside = not period.days_from(memory.claim.day or memory.valid_from.date())
+    if memory.kind == "episodic" or memory.claim.attribute in ("past_event", "focus"):
+        return EVENT_IN_PERIOD if is_inside else -EVENT_IN_PERIOD / 2
+    return FACT_IN_PERIOD * is_inside
 
 
 def _signals(asked: Reading, memory: Memory, match: Match, best_cosine: float) -> Iterator[float]:

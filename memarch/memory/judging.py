@@ -52,7 +52,7 @@ class Judge:
         at, related = statement.at or now, self.stores.memories.get(related_ids)
         if statement.replaces:
             return self._as_told(statement, now)
-        current = [fact for fact in related if fact.is_current(now)]
+        current = [fact for fact in related if fact.is_current(now) and fact.kind == statement.kind]
         if statement.kind == "episodic":  # What happened stays true, so an episode can only be a repeat.
             current = [fact for fact in current if _same_words(fact, statement) and fact.at.date() == at.date()]
         if statement.distinct:

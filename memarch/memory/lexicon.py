@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal, cast
 
@@ -38,12 +38,18 @@ class WordClasses:
 
     def found_in(self, folded: str) -> list[str]:
         """The name of the list for each find, in the order of the text."""
-        tokens = _LATIN_WORD.findall(folded)
-        grams = (tuple(tokens[start : start + size]) for start in range(len(tokens)) for size in (1, 2, 3))
-        found = [name for gram in dict.fromkeys(grams) for name in self._phrases.get(gram, ())]
+        found = [name for gram in _grams(folded) if gram in self._phrases for name in self._phrases[gram]]
         if not folded.isascii():
             found += [name for _, name in sorted((folded.find(p), name) for p, name in self._unspaced if p in folded)]
         return found
+
+
+@lru_cache(maxsize=16)  # A text is looked up in a dozen lists, one after another.
+def _grams(folded: str) -> tuple[tuple[str, ...], ...]:
+    tokens = _LATIN_WORD.findall(folded)
+    return tuple(
+        dict.fromkeys(tuple(tokens[start : start + size]) for start in range(len(tokens)) for size in (1, 2, 3))
+    )
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,12 @@ def attributes() -> dict[str, Attribute]:
         for values, names in groups.items()
         for name in names.split()
     }
+
+
+@cache
+def attributes_with(trait: str) -> NDArray[np.float32]:
+    """1 for each attribute that has this layer or this number of values, and 0 for the others."""
+    return np.array([trait in (kind.layer, kind.values) for kind in attributes().values()], np.float32)
 
 
 @cache

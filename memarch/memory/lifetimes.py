@@ -19,11 +19,11 @@ def layer_of(reading: Reading) -> Layer:
     """A fact that expires too soon is lost, so a shorter life needs more evidence."""
     markers = reading.wording.markers
     needed = 0.95 if "lasting" in markers else 0.45 if "passing" in markers else 0.75
-    if sum(map(reading.chance_of_layer, _BRIEF)) >= needed:
-        return max(_BRIEF, key=reading.chance_of_layer)
-    if reading.chance_of_layer("project") + reading.chance_of_layer("focus") >= 0.7:
+    if sum(map(reading.chance_of, _BRIEF)) >= needed:
+        return max(_BRIEF, key=reading.chance_of)
+    if reading.chance_of("project") + reading.chance_of("focus") >= 0.7:
         return "project"
-    return "preference" if reading.chance_of_layer("preference") > reading.chance_of_layer("identity") else "identity"
+    return "preference" if reading.chance_of("preference") > reading.chance_of("identity") else "identity"
 
 
 def expiry(statement: Statement, layer: Layer, at: datetime) -> datetime | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from memarch.llm.embeddings import Vectors, unit
 from memarch.llm.onnx import MINILM_DIMENSIONS
-from memarch.memory.lexicon import attributes, lexicon
+from memarch.memory.lexicon import attributes, attributes_with, lexicon
 from memarch.memory.reading import Reading
 from memarch.memory.wording import USER, Wording
 
@@ -40,13 +40,13 @@ def _attributes(earlier: Reading, later: Reading) -> Iterator[float]:
         earlier.attribute == later.attribute,
     )
     for values in ("one", "many", "fixed"):
-        yield shared[[kind.values == values for kind in attributes().values()]].sum()
-        yield from (earlier.chance_of_values(values), later.chance_of_values(values))
-    yield from shared
+        yield shared @ attributes_with(values)
+        yield from (earlier.chance_of(values), later.chance_of(values))
+    yield from shared.tolist()
     event = list(attributes()).index("past_event")
     for reading in (earlier, later):
-        yield from (reading.attribute_odds.max(), reading.attribute_odds[event], reading.chance_of_layer("project"))
-        yield sum(map(reading.chance_of_layer, ("focus", "physical", "emotional")))
+        yield from (reading.attribute_odds.max(), reading.attribute_odds[event], reading.chance_of("project"))
+        yield sum(map(reading.chance_of, ("focus", "physical", "emotional")))
 
 
 def _owners(earlier: Wording, later: Wording) -> Iterator[float]:

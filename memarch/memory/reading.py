@@ -10,7 +10,7 @@ import numpy as np
 
 from memarch.llm.embeddings import Vectors, unit
 from memarch.llm.onnx import MINILM_DIMENSIONS, Encoding, OnnxEmbedder
-from memarch.memory.lexicon import Weights, attributes, lexicon, weights
+from memarch.memory.lexicon import Weights, attributes, attributes_with, lexicon, weights
 from memarch.memory.wording import Wording, is_content, parse
 from memarch.text.words import fold, stem, words
 
@@ -44,12 +44,9 @@ class Reading:
     def attribute(self) -> str:
         return list(attributes())[int(self.attribute_odds.argmax())]
 
-    def chance_of_values(self, values: str) -> float:
-        """The chance that its attribute holds "one" value, "many", or a "fixed" one."""
-        return float(self.attribute_odds[[kind.values == values for kind in attributes().values()]].sum())
-
-    def chance_of_layer(self, layer: str) -> float:
-        return float(self.attribute_odds[[kind.layer == layer for kind in attributes().values()]].sum())
+    def chance_of(self, trait: str) -> float:
+        """The chance that its attribute has a layer, or holds "one" value, "many" or a "fixed" one."""
+        return float(self.attribute_odds @ attributes_with(trait))
 
 
 class Reader:

@@ -35,7 +35,7 @@ def stated(reader: Reader, text: str, claim: Claim) -> Stated:
     """A caller's name for the attribute is read too, since it often says more than the sentence."""
     reading = reader.read(text)
     typed = reader.read(f"My {claim.attribute}: {text}") if "attribute" in claim.given else reading
-    return Stated(reading, claim, typed.chance_of_values("many"))
+    return Stated(reading, claim, typed.chance_of("many"))
 
 
 def relate(earlier: Stated, later: Stated) -> Relation:

@@ -15,7 +15,7 @@ SURE_ABOVE = 0.5
 FOREIGN_JUNK_BELOW = 0.15
 # What nobody asked to have saved must be plainer, and what the caller vouches for need only not be plain junk.
 OVERHEARD_SURE_ABOVE = 0.7
-VOUCHED_JUNK_BELOW = 0.01
+VOUCHED_JUNK_BELOW = 0.005
 
 _JUNK = {
     "pleasantry": "a pleasantry",
@@ -28,8 +28,8 @@ _JUNK = {
     "vague": "a note with no content",
     "remark": "a passing remark",
 }
-# A lesson is often an order, and an episode a report of what an assistant or a tool did.
-_NATURAL_TO = {"reflective": ("request", "hypothetical", "remark"), "episodic": ("assistant", "remark")}
+# A lesson often reads as a request, and an episode as an assistant's talk, so those are no plain junk.
+_PLAIN_JUNK = ("pleasantry", "question", "output", "system")
 _AS_RECALLED = re.compile(r'^\W*(?:\[?[0-9a-f]{12}\]?\W+)?\d{4}-\d\d-\d\d\b[^"\n]{0,60}"|</?(?:memories|messages)>')
 
 
@@ -42,15 +42,15 @@ def screen(statement: Statement, reading: Reading) -> Decision | None:
         return Decision(outcome="rejected", reason="It is text that was just recalled, not a new statement.")
     if not any(map(str.isalnum, statement.text)):
         return Decision(outcome="rejected", reason="It has no words.")
-    if statement.manner == "insisted" or reading.junk in _NATURAL_TO.get(statement.kind, ()):
+    if statement.manner == "insisted":
         return None
-    vouched = statement.distinct or statement.replaces or statement.attribute or statement.kind != "semantic"
-    looks_like = _JUNK[reading.junk]
-    junk_below = JUNK_BELOW if reading.wording.language == "en" else FOREIGN_JUNK_BELOW
-    if reading.worth < (VOUCHED_JUNK_BELOW if vouched else junk_below):
-        return Decision(outcome="rejected", reason=f"It reads as {looks_like}, not as a fact to keep.")
-    if not vouched and reading.worth < (OVERHEARD_SURE_ABOVE if statement.manner == "overheard" else SURE_ABOVE):
-        return Decision(outcome="needs_confirmation", reason=f"It may be only {looks_like}.")
+    refusal = Decision(outcome="rejected", reason=f"It reads as {_JUNK[reading.junk]}, not as a fact to keep.")
+    if statement.distinct or statement.replaces or statement.attribute or statement.kind != "semantic":
+        return refusal if reading.worth < VOUCHED_JUNK_BELOW and reading.junk in _PLAIN_JUNK else None
+    if reading.worth < (JUNK_BELOW if reading.wording.language == "en" else FOREIGN_JUNK_BELOW):
+        return refusal
+    if reading.worth < (OVERHEARD_SURE_ABOVE if statement.manner == "overheard" else SURE_ABOVE):
+        return Decision(outcome="needs_confirmation", reason=f"It may be only {_JUNK[reading.junk]}.")
     return None
 
 

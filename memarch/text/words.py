@@ -7,7 +7,7 @@ import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import snowballstemmer
+import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 MAX_WORD_CHARS = 64
@@ -16,7 +16,7 @@ _RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
 _CJK = re.compile(f"[{CJK}]")
 _SIGN = re.compile(r"(?<=[A-Za-z])[+#]+|(?<![\w-])-(?=\d)|[<>]")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_STEMMER = snowballstemmer.stemmer("english")
+_STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 
 
