@@ -62,6 +62,12 @@ def test_the_home_is_private_even_if_it_was_there_before(home):
     assert stat.S_IMODE((home / "memory.db").stat().st_mode) == 0o600
 
 
+def test_somebody_elses_chroma_folder_is_not_taken_over(home):
+    (home / "chroma").mkdir(parents=True)
+    with pytest.raises(StorageError, match="not memarch's"):
+        Memarch(home)
+
+
 def test_a_file_in_place_of_the_home_is_named(home):
     home.write_text("")
     with pytest.raises(StorageError, match=str(home)):

@@ -1,11 +1,12 @@
-"""The gate's model-labelled training data. The held-out cases are read only to keep them out of it."""
+"""The gate's model-labelled training data."""
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
 from pathlib import Path
 
 HERE = Path(__file__).parent
+# Thresholds are chosen on the tuning cases. The held-out ones are only ever scored.
+UNSEEN = ("held-out", "tuning")
 
 
 def read_cases(file: Path) -> list[dict]:
@@ -18,12 +19,12 @@ def read_table(file: Path) -> list[tuple[str, str]]:
 
 
 def held_out_texts() -> set[str]:
-    return {case["save"]["text"].lower() for case in read_cases(HERE / "cases" / "held-out.jsonl")}
+    return {case["save"]["text"].lower() for name in UNSEEN for case in read_cases(HERE / "cases" / f"{name}.jsonl")}
 
 
-def training_cases(without: Collection[str] = ()) -> list[dict]:
+def training_cases() -> list[dict]:
     held_out = held_out_texts()
-    files = [file for file in sorted(HERE.glob("cases/*.jsonl")) if file.stem not in ("held-out", *without)]
+    files = [file for file in sorted(HERE.glob("cases/*.jsonl")) if file.stem not in UNSEEN]
     cases = [case for file in files for case in read_cases(file)]
     return [case for case in cases if case["save"]["text"].lower() not in held_out]
 

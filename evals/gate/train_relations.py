@@ -1,9 +1,8 @@
 """Learn how a later statement relates to an earlier one. Run train_statements first.
 
-python -m evals.gate.train_relations [--without NAME ...]
+python -m evals.gate.train_relations
 """
 
-import argparse
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
@@ -156,9 +155,7 @@ class _NoEmbedder(OnnxEmbedder):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--without", nargs="+", default=[], help="files of cases to leave out, to tune thresholds on")
-    cases = training_cases(parser.parse_args().without)
+    cases = training_cases()
     read, read_blind = cache(Reader(OnnxEmbedder()).read), cache(Reader(_NoEmbedder()).read)
     pairs = [pair for case in cases if case["kind"] != "junk" for pair in case_pairs(case)]
     pairs += [pair for facts in profiles() for pair in profile_pairs(facts, read)]

@@ -25,7 +25,7 @@ _PARAGRAPH = re.compile(r"(?:^[^\S\n]*+\S[^\n]*+\n?)++", re.M)
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.I)
 
 
-def files_in(root: Path, home: Path) -> list[Path]:
+def files_in(root: Path) -> list[Path]:
     """The file itself, or the files below a folder. Links are not followed, so nothing outside it is read."""
     if root.is_file():
         return [root]
@@ -33,7 +33,7 @@ def files_in(root: Path, home: Path) -> list[Path]:
         raise InputError(f"There is no file or folder {root}.")
     found: list[Path] = []
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if _is_wanted(name) and Path(folder, name) != home)
+        folders[:] = sorted(name for name in folders if _is_wanted(name))
         files = (Path(folder, name) for name in sorted(names) if _is_wanted(name))
         found += (file for file in files if file.is_file() and not file.is_symlink())
         if len(found) > MAX_FILES:

@@ -9,6 +9,7 @@ from memarch.memory.screening import JUNK_BELOW
 from memarch.records.fields import MAX_TEXT_CHARS
 from memarch.text.secrets import MASK
 from memarch.text.sentences import sentences
+from memarch.text.words import terms
 
 MAX_SENTENCES = 12
 MAX_SENTENCE_CHARS = 400
@@ -16,7 +17,7 @@ CANDIDATE_ABOVE = 2 * JUNK_BELOW
 
 # Code, quotations and pasted material are somebody else's words.
 _NOT_THEIR_OWN = re.compile(
-    r'```.*?(?:```|\Z)|^(?:>| {4}|\t)[^\n]*|<(\w[\w-]{0,40})>.{0,20000}?</\1>|"[^"\n]{40,2000}"|“[^”]{40,2000}”',
+    r'```.*?(?:```|\Z)|^(?:>| {4}|\t)[^\n]*|^<(\w[\w-]{0,40})>.*?(?:</\1>|\Z)|"[^"\n]{40,2000}"|“[^”]{40,2000}”',
     re.S | re.M,
 )
 _INTRODUCES_MATERIAL = re.compile(
@@ -29,7 +30,7 @@ _REMEMBER = re.compile(
     r"(?:remember|note(?= that|:)|keep in mind|don'?t forget|for the record"
     r"|recuerda|merk dir|请?记住)"
     r"(?! (?:when|what|how|where|who|why|if|me)\b)"
-    r"(?: that| this| que|, dass)?(?:[:：,，]\s*|\s+|(?<=住))(?P<fact>.{3,})",
+    r"(?: that| this| the following| que|, dass)?(?:[:：,，]\s*|\s+|(?<=住))(?P<fact>.{3,})",
     re.I | re.S,
 )
 _CORRECTION = re.compile(
@@ -43,7 +44,10 @@ _TRAILING_QUESTION = re.compile(
     r"(?:what|which|how|where|when|why|who|can|could|should|would|do|does|is|are|any)\b[^?]*\?+$",
     re.I,
 )
-_FORGET = re.compile(r"^(?:please |can you |could you )?(?:forget|erase|delete|don'?t (?:remember|save|store))\b", re.I)
+_FORGET = re.compile(r"^(?:please |can you |could you )?(?:forget|erase|delete)\b", re.I)
+_OFF_THE_RECORD = re.compile(
+    r"(?<!i )\b(?:don'?t|do not) (?:remember|save|store|keep) (?:this|that|any of)\b|off the record", re.I
+)
 _QUESTION = re.compile(
     r"[?？]|^\W*(?:what|which|who|whose|where|when|why|how|do|does|did|am|is|are|have|tell me|remind me)\b", re.I
 )
@@ -69,17 +73,20 @@ def asks_to_forget(message: str) -> bool:
 
 
 def _statements(message: str, reader: Reader) -> Iterator[Captured]:
-    own = message[: 4 * MAX_TEXT_CHARS].replace("’", "'").strip()
+    own = message[: 4 * MAX_TEXT_CHARS].replace("’", "'").strip().replace(":\n", ": ")
     if not _REMEMBER.match(own):
         own = _NOT_THEIR_OWN.sub("\n", own)
-        if material := _INTRODUCES_MATERIAL.search(own):
+        material = _INTRODUCES_MATERIAL.search(own)
+        if material and not _REMEMBER.match(sentences(own[: material.end()])[-1] + " ..."):
             own = own[: material.end()]
+    if _OFF_THE_RECORD.search(own):
+        return
     correcting = False
     for sentence in sentences(own)[:MAX_SENTENCES]:
-        if _FORGET.match(sentence):
-            return
-        if told := _REMEMBER.match(sentence):
+        told = _REMEMBER.match(sentence)
+        if told and terms(told["fact"]) and not told["fact"].endswith(":"):
             yield Captured(told["fact"].rstrip("?")[:MAX_TEXT_CHARS], "insisted")
+        if told or _FORGET.match(sentence):
             continue
         if opener := _CORRECTION.match(sentence):
             correcting, sentence = True, sentence[opener.end() :]

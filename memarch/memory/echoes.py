@@ -1,7 +1,7 @@
 """Recognising a fact in a message: the sentence that stated it, or one that repeats it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from memarch.memory.claims import value_terms
@@ -9,7 +9,7 @@ from memarch.memory.lexicon import lexicon
 from memarch.memory.reading import Reader
 from memarch.memory.wording import Wording
 from memarch.text.sentences import Span, sentence_spans
-from memarch.text.words import stem, terms, words
+from memarch.text.words import fold, stem, terms
 
 RARE_ABOVE = 0.75
 
@@ -24,6 +24,10 @@ class Trace:
     # Words that hardly occur by chance, by their terms, as the fact spells them.
     telling: dict[str, str]
 
+    def spellings(self, wanted: Iterable[str]) -> set[str]:
+        """With accents, as text holds them, and without, as the index does."""
+        return {form for term in wanted for form in (self.telling[term], fold(self.telling[term]))}
+
 
 def trace_of(text: str, reader: Reader) -> Trace:
     reading = reader.read(text)
@@ -31,7 +35,7 @@ def trace_of(text: str, reader: Reader) -> Trace:
     content = frozenset(reading.wording.terms) - markers or frozenset(reading.wording.terms)
     values = frozenset(value_terms(reading))
     telling = values | reading.wording.names | {term for term in content if reading.rarity[term] > RARE_ABOVE}
-    spelled = {stem(word): word for word in words(text)}
+    spelled = {stem(fold(word)): word.lower() for word in re.findall(r"[^\W_]+", text)}
     return Trace(reading.wording, content, values, {term: spelled.get(term, term) for term in telling})
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from memarch.memory.distilling import CLIENT as CONSOLIDATION
 from memarch.memory.echoes import Trace, holding, restating, trace_of
 from memarch.memory.reading import Reader
+from memarch.memory.tombstones import sentence_keys
 from memarch.records.documents import Document
 from memarch.records.memories import Memory
 from memarch.records.messages import Message
@@ -65,7 +66,7 @@ class Planner:
         for memory in plan.memories:
             trace = trace_of(memory.text, self.reader)
             unique = {term for term in trace.telling if not self._is_kept(term, memory.domain, gone)}
-            plan.words |= {trace.telling[term] for term in unique | trace.values}
+            plan.words |= trace.spellings(unique | trace.values)
             self._add_echoes(plan, memory, trace, unique)
             asked = [(review.id, review.statement.in_domain, review.statement.text) for review in reviews]
             plan.reviews |= self._repeating(asked, memory, trace, unique)
@@ -91,7 +92,15 @@ class Planner:
         return self._with_checkpoints(plan)
 
     def for_documents(self, documents: Sequence[Document]) -> Plan:
-        return Plan(documents=list(documents))
+        """Documents, and the sentences of replies that quoted them."""
+        plan = Plan(documents=list(documents))
+        chunks = [chunk.text for document in documents for chunk in self.stores.documents.chunks_of(document.id)]
+        keys = {key for text in chunks for key in sentence_keys(text).values() if key.count(" ") >= 3}
+        for message in self.stores.transcripts.everything(documents[0].domain):
+            if message.role != "user":
+                plan.redact(message, (span for span, key in sentence_keys(message.text).items() if _ends_in(key, keys)))
+        plan.words = {max(text.splitlines(), key=len).strip()[:60] for text in chunks[:MAX_NEEDLES]}
+        return self._with_checkpoints(plan)
 
     def for_all_memories(self) -> Plan:
         plan = Plan(
@@ -147,8 +156,9 @@ class Planner:
         for message in linked:
             if mentions[message.id]:
                 plan.redact(message, holding(message.text, trace.values))
-        wanted = {trace.telling[term] for term in unique | trace.values} or {memory.text}
-        others = {one.id: one for word in wanted for one in transcripts.containing(word) if one.domain == memory.domain}
+        wanted = trace.spellings(unique | trace.values) or {memory.text}
+        domains = {memory.domain, *(one.domain for one in linked)}  # It may have been moved.
+        others = {one.id: one for word in wanted for one in transcripts.containing(word) if one.domain in domains}
         for message in others.values():
             plan.redact(message, restating(message.text, trace, self.reader))
             if (start := message.text.find(memory.text)) >= 0:
@@ -168,3 +178,9 @@ class Planner:
         plan.threads |= {thread for thread in checkpoints.threads() if thread.startswith(GATE_THREAD_PREFIX)}
         plan.threads |= checkpoints.threads_holding(plan.needles)
         return plan
+
+
+def _ends_in(key: str, keys: set[str]) -> bool:
+    """A quotation may follow a heading or a few words of introduction."""
+    words = key.split(" ")
+    return any(" ".join(words[start:]) in keys for start in range(min(len(words), 20)))

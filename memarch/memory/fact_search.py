@@ -10,7 +10,7 @@ from memarch.llm.embeddings import Vectors
 from memarch.memory.lexicon import attributes, weights
 from memarch.memory.reading import Reader, Reading
 from memarch.memory.search import Match, Query, Search
-from memarch.records.fields import Clock
+from memarch.records.fields import MAX_TEXT_CHARS, Clock
 from memarch.records.memories import Hit, Memory
 from memarch.settings import Settings
 from memarch.stores.bundle import Stores
@@ -64,7 +64,7 @@ class FactSearch:
     ) -> tuple[list[Memory], Vectors]:
         """Memories that were true at the time, and a row of relevance signals for each."""
         now, matches = self.clock(), dict[str, Match]()
-        asked = self.reader.read(text)
+        asked = self.reader.read(text[:MAX_TEXT_CHARS])
         period = period_in(text, (as_of or now).date())
         for domain in domains:
             # "Which OS do I use?" shares no word with "I moved to Linux", but both are about the same attribute.

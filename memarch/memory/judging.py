@@ -64,7 +64,11 @@ class Judge:
         for fact in current:
             old = stated(self.reader, fact.text, fact.claim)
             compared.append(Comparison(fact, relate(new, old) if at < fact.last_stated_at else relate(old, new)))
-        return decide(statement, at, bool({"change", "ending"} & new.reading.wording.markers), compared)
+        decision = decide(statement, at, bool({"change", "ending"} & new.reading.wording.markers), compared)
+        misdated = [fact for fact in current if fact.id in decision.targets and at <= now < fact.last_stated_at]
+        if decision.outcome == "historical" and misdated:
+            return question("It conflicts with {}, which is dated in the future.", misdated)
+        return decision
 
     def _as_told(self, statement: Statement, now: datetime) -> Decision:
         named = {fact.id: fact for fact in self.stores.memories.get(statement.replaces)}
@@ -74,7 +78,7 @@ class Judge:
                     f'replaces: there is no memory with the id "{memory_id}" in the domain "{statement.in_domain}".'
                 )
         latest = list({new.id: new for new in map(self.stores.memories.latest_version, named.values())}.values())
-        if len(latest) == 1 and _same_words(latest[0], statement) and latest[0].is_current(now):
+        if len(latest) == 1 and latest[0].text == statement.text and latest[0].is_current(now):
             return Decision(
                 outcome="duplicate", reason=f"It is already known: {quoted(latest)}.", targets=[latest[0].id]
             )

@@ -100,8 +100,9 @@ class Ladder:
         ranked = self.messages.find(query, domain, 12 + min(len(in_view), 20), MessageFilter())
         shown = {find.id for find in above if find.fitted}
         stating = self.stores.memories.mentioned_in([one.message.id for one in ranked], stated=True)
-        said_already = {message_id for message_id, memory_id in stating if memory_id in shown}
-        useful = [one for one in ranked if _is_useful(one) and one.message.id not in {*in_view, *said_already}][:8]
+        current = self.stores.memories.true_at([memory_id for _, memory_id in stating], self.clock())
+        left_out = {key for key, memory_id in stating if memory_id in shown or memory_id not in current}
+        useful = [one for one in ranked if _is_useful(one) and one.message.id not in {*in_view, *left_out}][:8]
         outdated = self.corrections.replacements([one.message for one in useful])
         finds = [
             Find(

@@ -13,6 +13,7 @@ from memarch.memory.reading import Reading
 from memarch.memory.wording import USER, Wording
 
 MISSING = -1.0
+MAX_ALIGNED = 60
 
 
 def measure(earlier: Reading, later: Reading) -> Vectors:
@@ -85,7 +86,7 @@ def _frames(earlier: Reading, later: Reading) -> Iterator[float]:
     """The same frame with one value swapped is a change; with two swapped, one of them is usually a scope."""
     old, new = earlier.wording.terms, later.wording.terms
     shared = set(old) & set(new)
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    matcher = SequenceMatcher(None, old[:MAX_ALIGNED], new[:MAX_ALIGNED], autojunk=False)
     edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
     yield from (matcher.ratio(), len(edits), sum(edit[0] == "replace" for edit in edits), len(shared))
     yield from (edits[0][1], len(old) - edits[-1][2]) if edits else (MISSING, MISSING)

@@ -15,7 +15,7 @@ from memarch.memory.wording import Wording, is_content, parse
 from memarch.text.words import fold, stem, words
 
 _SHAPES = {
-    "question": r"[?？]\W*$",
+    "question": r"[?？][^\w?？]*$",
     "lines": r"\n",
     "brackets": r"[{}\[\]<>]",
     "operators": r"[=|\\$#`]|--|::|->",

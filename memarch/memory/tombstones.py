@@ -17,7 +17,7 @@ def sentence_keys(text: str) -> dict[Span, str]:
 
 
 def message_key(message: Message) -> str:
-    return repr((message.thread, message.external_id, message.text))
+    return repr((message.id, message.text))
 
 
 def blank_out(text: str, spans: Iterable[Span]) -> str:

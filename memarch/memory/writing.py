@@ -81,22 +81,15 @@ class Writer:
             if not found:
                 raise InputError(f'There is no memory with the id "{memory_id}".')
             memory, retired = found[0], memories.replaced_by([memory_id])
-            # What arrived later as history was never current, and was not retired by this save.
-            restored = [] if memory.valid_until else [old for old in retired if old.id in memory.retired]
-            asked = [
-                one.id
-                for one in self.stores.reviews.waiting()
-                if one.kind == "sensitive" and one.statement.text == memory.text
-            ]
-            self.stores.reviews.delete(asked)
+            waiting = self.stores.reviews.waiting()
+            self.stores.reviews.delete(
+                [one.id for one in waiting if one.kind == "sensitive" and one.statement.text == memory.text]
+            )
             memories.delete([memory_id])
             self.stores.passages.remove([memory_id])
-            for old in restored:
-                memories.change(old.id, valid_until=None, replaced_by=None)
-            for old in retired if restored else []:
-                if old not in restored:
-                    memories.change(old.id, replaced_by=restored[0].id)
-            return memories.get(old.id for old in restored)
+            for old in retired:
+                memories.change(old.id, valid_until=memory.valid_until)
+            return [] if memory.valid_until else memories.get(old.id for old in retired)
 
     def _add(self, statement: Statement, claim: Claim, decision: Decision, targets: Sequence[Memory]) -> Memory:
         memory = new_memory(statement, self.reader.read(statement.text), claim, self.clock())
@@ -105,14 +98,13 @@ class Writer:
             ends = max(successor.valid_from, memory.valid_from)
             memory = memory.model_copy(update={"valid_until": ends, "replaced_by": successor.id})
         elif decision.outcome == "superseded":
-            memory = memory.model_copy(update={"retired": decision.targets})
             for old in targets:
                 self.stores.memories.change(
                     old.id, valid_until=max(memory.valid_from, old.valid_from), replaced_by=memory.id
                 )
         self.stores.memories.add(memory)
-        for old_id in memory.retired:
-            self.stores.links.hand_over(old_id, memory.id)
+        for old in targets if decision.outcome == "superseded" else []:
+            self.stores.links.hand_over(old.id, memory.id)
         return memory
 
     def _successor(self, current: Memory, late: Memory) -> Memory:
@@ -136,7 +128,9 @@ class Writer:
             if CONFIDENCE[statement.source] > CONFIDENCE[memory.source]:
                 changes["source"] = statement.source
             changes["confidence"] = max(CONFIDENCE[statement.source], min(1.0, round(memory.confidence + 0.02, 2)))
-            if memory.expires_at and (renewed := expiry(statement, memory.layer, at)):
+            if statement.valid_for_days:
+                changes["expires_at"] = expiry(statement, memory.layer, at)
+            elif memory.expires_at and (renewed := expiry(statement, memory.layer, at)):
                 changes["expires_at"] = max(memory.expires_at, renewed)
         self.stores.memories.change(memory.id, **changes)
         return memory.model_copy(update=changes)

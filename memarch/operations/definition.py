@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol, get_type_hints
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, get_type_hints
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from memarch.records.catalog import Catalog
 from memarch.records.errors import InputError
@@ -19,6 +20,18 @@ if TYPE_CHECKING:
 
 # Every operation is open to the user, in Python and through `memarch call`. Agents get only those marked for them.
 Surface = Literal["model", "mcp"]
+
+
+def _resolved(path: Path) -> Path:
+    try:
+        resolved = path.expanduser().resolve()
+        resolved.exists()
+    except (OSError, RuntimeError) as error:
+        raise ValueError(getattr(error, "strerror", None) or str(error)) from None
+    return resolved
+
+
+UserPath = Annotated[Path, AfterValidator(_resolved)]
 
 
 class Runner(Protocol):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from memarch.operations.definition import Context, operation
+from memarch.operations.definition import Context, UserPath, operation
 from memarch.records.documents import Chunk, Document, DocumentHit
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Limit, Name, Query, Record
@@ -13,7 +13,7 @@ from memarch.text.words import terms
 
 
 class IngestInput(Arguments):
-    path: Path = Field(description="A file or a folder.")
+    path: UserPath = Field(description="A file or a folder.")
     domain: Name | None = None
     wait: bool = Field(True, description="Return only once the chunks are embedded.")
 
@@ -36,7 +36,7 @@ class Documents(Record):
 
 
 class ReadInput(Arguments):
-    path: Path
+    path: UserPath
     domain: Name | None = None
     start: int = Field(1, ge=1, description="The position of the first chunk.")
     limit: Limit = 20
@@ -59,7 +59,7 @@ class DocumentHits(Record):
 
 
 class ForgetInput(Arguments):
-    path: Path = Field(description="A file, or a folder for all below it.")
+    path: UserPath = Field(description="A file, or a folder for all below it.")
     domain: Name | None = None
     preview: bool = False
 
@@ -69,15 +69,15 @@ def ingest_documents(context: Context, asked: IngestInput) -> Ingested:
     """Add text, Markdown, code or HTML files to the knowledge base. Doing it again replaces what has changed."""
     from memarch.importers.documents import files_in, read_document
 
-    services, domain, root = context.services, context.domain(asked.domain), asked.path.expanduser().resolve()
+    services, domain, root = context.services, context.domain(asked.domain), asked.path
     known = {document.path: document for document in _below(context, root, domain)}
-    files = files_in(root, services.stores.home.path)
+    files = [file for file in files_in(root) if not services.stores.home.keeps(file)]
     counts, skipped = {"added": 0, "updated": 0, "unchanged": 0}, []
     for done, file in enumerate(files, 1):
         try:
             document, chunks = read_document(file, domain, services.known_secrets)
         except InputError as error:
-            if file == root and str(file) not in known:
+            if file == root:
                 raise
             skipped.append(str(error))
         else:
@@ -87,9 +87,10 @@ def ingest_documents(context: Context, asked: IngestInput) -> Ingested:
             if state != "unchanged":
                 services.stores.documents.put(document, chunks)
         context.on_progress("Reading", done, len(files))
-    services.stores.documents.delete([document.id for document in known.values()])
+    gone = [document.id for path, document in known.items() if not Path(path).exists()]
+    services.stores.documents.delete(gone)
     context.index(asked.wait)
-    return Ingested(**counts, removed=len(known), skipped=skipped)
+    return Ingested(**counts, removed=len(gone), skipped=skipped)
 
 
 @operation("read")
@@ -103,7 +104,7 @@ def list_documents(context: Context, asked: DocumentsInput) -> Documents:
 @operation("read")
 def read_document(context: Context, asked: ReadInput) -> Chunks:
     """Read a document as it was ingested, a page of chunks at a time."""
-    path = asked.path.expanduser().resolve()
+    path = asked.path
     document = next((one for one in _below(context, path, context.domain(asked.domain)) if one.path == str(path)), None)
     if document is None:
         raise InputError(f"{path} is not in the knowledge base.")
@@ -121,7 +122,7 @@ def search_documents(context: Context, asked: SearchInput) -> DocumentHits:
 @operation("destructive")
 def forget_documents(context: Context, asked: ForgetInput) -> Receipt:
     """Erase documents from the knowledge base. The files themselves are not touched."""
-    path = asked.path.expanduser().resolve()
+    path = asked.path
     documents = _below(context, path, context.domain(asked.domain))
     if not documents:
         raise InputError(f"{path} is not in the knowledge base.")

@@ -6,6 +6,7 @@ from memarch.operations.definition import Context, operation
 from memarch.records.domains import Domain
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record
+from memarch.text.secrets import redact
 
 
 class CreateInput(Arguments):
@@ -25,7 +26,7 @@ class Domains(Record):
 @operation("write")
 def create_domain(context: Context, asked: CreateInput) -> Domains:
     """Create a domain, or change its description."""
-    context.services.stores.domains.create(asked.name, asked.description)
+    context.services.stores.domains.create(asked.name, asked.description and redact(asked.description))
     return _domains(context)
 
 

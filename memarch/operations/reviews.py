@@ -55,7 +55,12 @@ def settle_review(context: Context, asked: SettleInput) -> Settled:
         context.services.writer.confirm(related)
     elif asked.answer != "discard":
         replaces = (asked.replaces or related) if asked.answer == "replace" else []
-        answer = {"replaces": replaces, "distinct": not replaces, "source": "user-confirmed", "manner": "insisted"}
+        answer = {
+            "replaces": replaces,
+            "distinct": asked.answer == "keep",
+            "source": "user-confirmed",
+            "manner": "insisted",
+        }
         settled = Settled(verdict=context.graphs.save(review.statement.model_copy(update=answer)))
     if not (settled.verdict and settled.verdict.review):
         stores.reviews.delete([review.id])

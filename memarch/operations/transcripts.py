@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 
 from pydantic import Field
 
-from memarch.operations.definition import Context, operation
+from memarch.operations.definition import Context, UserPath, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
 from memarch.records.messages import Message, MessageFilter, MessageHit, Thread
@@ -19,7 +18,7 @@ AGENT_CHARS = 1_200
 
 
 class ImportInput(Arguments):
-    path: Path
+    path: UserPath
     domain: Name | None = None
     wait: bool = Field(True, description="Return only once the messages are embedded. Keyword search works at once.")
 
@@ -83,7 +82,9 @@ def import_transcripts(context: Context, asked: ImportInput) -> Imported:
     from memarch.memory.tombstones import without_forgotten
 
     services = context.services
-    items = read_messages(asked.path.expanduser(), context.domain(asked.domain))
+    if services.stores.home.keeps(asked.path):
+        raise InputError(f"{asked.path} is one of memarch's own stores, not a transcript.")
+    items = read_messages(asked.path, context.domain(asked.domain))
     counts, problems = Counter[str](), list[str]()
     while batch := list(islice(items, IMPORTED_AT_ONCE)):
         messages = [item for item in batch if isinstance(item, Message)]

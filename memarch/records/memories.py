@@ -87,7 +87,6 @@ class Memory(Record):
     valid_until: datetime | None = Field(None, description="When it was replaced.")
     expires_at: datetime | None = None
     replaced_by: str | None = None
-    retired: list[str] = Field([], description="The memories that saving it retired.")
 
     def is_current(self, now: datetime) -> bool:
         return self.valid_until is None and (self.expires_at is None or now < self.expires_at)

@@ -16,6 +16,9 @@ from memarch.records.errors import StorageError
 from memarch.text.encodings import decode
 
 PERSONA_FILE = "persona.md"
+KEYS_FILE = "keys.json"
+
+_STORES = ("memory.db", "checkpoints.db", f"chroma{os.sep}", f"locks{os.sep}", KEYS_FILE)
 
 
 class Home:
@@ -26,6 +29,10 @@ class Home:
         self.chroma = path / "chroma"
         with self.faults():
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if self.chroma.exists() and not self.database.exists() and not (self.chroma / "progress.json").exists():
+                raise StorageError(
+                    f"{self.chroma} is not memarch's, which would overwrite it. Choose another home folder."
+                )
             mode = path.stat().st_mode
             # A sticky folder, such as the system's temporary one, is shared on purpose.
             if mode & 0o077 and not mode & stat.S_ISVTX:
@@ -38,6 +45,11 @@ class Home:
     def lock(self, name: str) -> BaseFileLock:
         """A lock that holds across processes and ends with the process that holds it."""
         return FileLock(self.path / "locks" / f"{sha256(name.encode()).hexdigest()[:16]}.lock", mode=0o600)
+
+    def keeps(self, file: Path) -> bool:
+        """Whether a resolved path is one of the stores. Reading a database as a file would drop SQLite's locks."""
+        home = self.path.resolve()
+        return file.is_relative_to(home) and str(file.relative_to(home)).startswith(_STORES)
 
     def read(self, name: str) -> str:
         """The text of a file in the home folder; empty when there is none."""

@@ -7,9 +7,8 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from memarch.records.errors import ConfigError
-from memarch.stores.home import Home, write_private
+from memarch.stores.home import KEYS_FILE, Home, write_private
 
-KEYS_FILE = "keys.json"
 _KEYRING_ENTRY = ("memarch", "fernet")
 
 

@@ -50,7 +50,11 @@ class RedactingSerializer(JsonPlusSerializer):
         if type(value) in (list, tuple):
             return type(value)(map(self._redacted, value))
         if isinstance(value, BaseMessage):
-            fields = (name for name in ("content", "tool_calls", "invalid_tool_calls") if getattr(value, name, None))
+            fields = (
+                name
+                for name in ("content", "additional_kwargs", "tool_calls", "invalid_tool_calls")
+                if getattr(value, name, None)
+            )
             cleaned = {name: self._redacted(getattr(value, name)) for name in fields}
             return (
                 value if all(getattr(value, k) == v for k, v in cleaned.items()) else value.model_copy(update=cleaned)

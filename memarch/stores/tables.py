@@ -86,7 +86,6 @@ memories = Table(
     Column("valid_until", UtcTime),
     Column("expires_at", UtcTime),
     Column("replaced_by", Text, index=True),
-    Column("retired", JSON, nullable=False),
     Index("ix_memories_attribute", "domain", "attribute", "serial"),
     Index("ix_memories_expires_at", "expires_at"),
     Index("ix_memories_valid_from", "domain", "valid_from"),

@@ -11,7 +11,8 @@ MASK = "[secret]"
 
 _BY_FORM = re.compile(
     r"""
-    -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END[A-Z ]{0,50}-----|\Z)
+    -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----
+      (?:(?:\s|\\n)*+(?:[A-Za-z0-9+/=]{8,}+|[\w-]+:\ \S+(?=\n)))*+(?:[\sA-Za-z0-9+/=\\]{0,20}-----END[A-Z ]{0,50}-----)?
     | (?<![A-Za-z0-9_-])(?:
         (?:sk|rk)[-_](?=[\w-]{0,200}[\dA-Z])[\w-]{12,}
       | (?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|nvapi-|gsk_|hf_|npm_|pypi-|whsec_|shpat_|dop_v1_)
@@ -49,23 +50,28 @@ _OF_WHAT = re.compile(
 _VALUE = re.compile(
     rf"""["'`*]{{0,2}}
     (?P<link>\ {{0,3}}(?:[:=：]|是|为|改成了?|は)\ {{0,3}}
-      |(?:\ (?:is|was|are|to|es|ist|lautet)|'s)(?:\ (?:now|still|just|ahora|jetzt))?:?\ |\ )
+      |(?:\ (?:(?:\w+\ ){{0,2}}(?:changed|set|reset)\ to|is|was|are|to|es|ist|lautet)|'s)
+       (?:\ (?:now|still|just|ahora|jetzt))?:?\ |\ )
     (?:["'`“](?P<quoted>[^"'`”\n]{{3,200}})["'`”]
       |(?P<bare>(?:\d{{2,6}}[ -]){{1,6}}\d{{2,6}}\b|[^\s"`，。{CJK}]{{3,200}}))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLAIN_WORDS = re.compile(
-    r"(?::| (?:is|es|ist|lautet):?) ([^\W\d_]{3,40}(?:[ -][^\W\d_]{2,40}){0,23}?)(?=[.,;!]?(?:$|\n)|[.,;!] | and )",
+    r"(?:=|: | (?:is|es|ist|lautet):? )([^\W\d_]{3,40}(?:[ -][^\W\d_]{2,40}){0,23}?)(?=[.,;!]?(?:$|\n)|[.,;!] | and )",
     re.IGNORECASE,
 )
 _DESCRIBES_A_PASSWORD = re.compile(
     r"\w+(?:ed|ing|ly|ble)|strong|weak|long|short|wrong|right|correct|incorrect|invalid|valid|safe|secure|insecure|"
     r"unique|empty|blank|optional|mandatory|old|new|fine|good|bad|easy|hard|simple|kept|hidden|reset|set|sent|"
-    r"written|lost|forgotten|unknown|different|always|never|still|str|string|none|null|true|false|"
+    r"written|lost|forgotten|unknown|different|always|never|still|password|str|string|none|null|true|false|"
     r"muy|segura|incorrecta|sehr|sicher|falsch|nicht",
     re.IGNORECASE,
 )
-_REFERENCE = re.compile(r"^[$<{\[~/]|^\w+://|^[A-Z]+(?:_[A-Z]+)+$|^[A-Za-z_.]+[(\[]|^[a-z_]+(?:\.[a-z_]+)+$|^[*•]+$")
+# Says where a secret is kept, or stands in for one.
+_REFERENCE = re.compile(
+    r"\$[A-Z_]+|\$[{(].*|[<{\[].*[>}\]]|\{\{.*|[~/]\S*/\S*|\w+://.*|[A-Z]+(?:_[A-Z]+)+|[*•]+"
+    r"|[a-z_]+(?:\.[A-Za-z_]+)+(?:[(\[].*)?|[a-z_]+[(\[].*"
+)
 
 
 def redact(text: str, known: Sequence[str] = ()) -> str:
@@ -89,7 +95,7 @@ def _secret_spans(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _BY_FORM.finditer(text))
     for match in _IN_ADDRESS.finditer(text):
         group = 1 if match[1] else 2
-        if not _REFERENCE.search(match[group]):
+        if not _REFERENCE.fullmatch(match[group]):
             yield match.span(group)
     yield from (match.span() for match in _CARD.finditer(text) if _passes_luhn(match[0]))
     yield from (match.span() for match in _LONG_RUN.finditer(text) if _looks_random(match[0]))
@@ -120,12 +126,13 @@ def _plain_password(text: str, start: int) -> Span | None:
     parts = match[1].lower().split()
     if any(map(is_stop_word, parts)):
         return None
+    is_phrase = len(parts) >= 4 or (len(parts) == 3 and not _DESCRIBES_A_PASSWORD.fullmatch(parts[0]))
     is_word = len(parts) == 1 and not _DESCRIBES_A_PASSWORD.fullmatch(parts[0].split("-")[-1])
-    return match.span(1) if is_word or len(parts) >= 4 else None
+    return match.span(1) if is_word or is_phrase else None
 
 
 def _is_secret_value(value: str, kind: str, *, linked: bool, quoted: bool) -> bool:
-    if len(value) < 3 or _REFERENCE.search(value):
+    if len(value) < 3 or _REFERENCE.fullmatch(value):
         return False
     has_digit = any(map(str.isdigit, value))
     if kind == "key":

@@ -158,6 +158,27 @@ def test_the_user_settles_it_in_review(memarch, doubted, answer, days):
     assert not any(hit.in_doubt for hit in memarch.recall("when was I born?"))
 
 
+def test_a_late_answer_revives_no_fact_that_has_been_replaced_since(memarch):
+    memarch.save("I live in Porto", at="2026-01-01")
+    asked = memarch.save("I live in Ghent", at="2026-01-01")
+    memarch.save("I live in Oslo")
+    memarch.call("settle_review", {"id": asked.review, "answer": "replace"})
+    assert texts(memarch) == ["I live in Oslo"]
+
+
+def test_a_fact_dated_in_the_future_does_not_silently_block_updates(memarch):
+    memarch.save("I live in Porto", at="2062-01-01")
+    assert memarch.save("I live in Ghent").outcome == "needs_confirmation"
+
+
+def test_undo_falls_back_on_the_version_before_even_if_that_arrived_later(memarch):
+    memarch.save("I live in Porto", at="2026-01-01")
+    latest = memarch.save("I live in Ghent", at="2026-05-01")
+    memarch.save("I live in Oslo", at="2026-03-01")
+    memarch.call("undo_save", {"id": latest.id})
+    assert texts(memarch) == ["I live in Oslo"]
+
+
 def test_a_correction_in_chat_needs_no_question(memarch):
     memarch.chat("I was born on 9 March 1991")
     memarch.chat("No, that's wrong. I was born on 19 March 1991")

@@ -66,6 +66,7 @@ def test_what_the_model_saves_is_agent_inferred_and_not_saved_twice(agent, serve
     ("call", "cause"),
     [
         (("save_memory", '{"text": "unfinished'), "not a valid JSON object"),
+        (("recall_memory", {"query": 10**30}), "not a valid JSON object"),
         (("save_memory", {"words": "x"}), "text: Field required"),
         (("save_memory", {"text": "User is a pilot", "source": "user-explicit"}), "source: unknown name"),
         (("reset", {"what": "memories", "confirm": True}), "no such tool"),
@@ -92,6 +93,28 @@ def test_only_the_users_own_words_are_captured(agent, server):
     assert texts(agent) == []
     agent.chat("Thanks! I'm vegetarian, what should I cook tonight? Remember that the spare key is under the blue pot.")
     assert texts(agent) == ["I'm vegetarian", "the spare key is under the blue pot."]
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("Hi. Remember this: I am allergic to peanuts", ["I am allergic to peanuts"]),
+        ("Please remember the following:\nthe gate sticks in winter", ["the gate sticks in winter"]),
+        ("Delete the old branch. I am allergic to peanuts", ["I am allergic to peanuts"]),
+        ("I am allergic to peanuts. Don't remember this.", []),
+        ("Remember this!", []),
+    ],
+)
+def test_what_the_user_says_about_remembering_is_followed(memarch, message, kept):
+    memarch.chat(message)
+    assert texts(memarch) == kept
+
+
+def test_an_expired_fact_does_not_come_back_through_its_message(agent, server, clock):
+    agent.chat("I have a bad headache today", thread="one")
+    clock.advance(days=30)
+    agent.chat("Do I have a headache?", thread="two")
+    assert "headache" not in server.system
 
 
 def test_a_secret_reaches_no_file_and_no_model(agent, server, home):

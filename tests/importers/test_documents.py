@@ -71,9 +71,23 @@ def test_a_document_is_loaded_by_topic_listed_read_and_forgotten(agent, server, 
     assert files_with(home, "wombat") == []
 
 
+def test_the_homes_own_stores_are_never_read(memarch, home):
+    (home / "notes.txt").write_text("A note in the home folder.")
+    assert ingest(memarch, home) == {"added": 1, "updated": 0, "unchanged": 0, "removed": 0, "skipped": []}
+
+
+def test_forgetting_a_document_takes_the_replies_that_quoted_it(memarch, notes, home):
+    ingest(memarch, notes / "house.md")
+    assert "Bleed the radiators" in memarch.chat("What if the boiler pressure is low?").text
+    assert memarch.call("forget_documents", {"path": str(notes)})["remaining"] == []
+    assert files_with(home, "radiators") == []
+
+
 def test_a_file_past_the_limit_or_missing_is_refused(memarch, tmp_path):
     (tmp_path / "big.txt").write_bytes(b"a" * 5_000_001)
     with pytest.raises(InputError, match="limit of 5 MB"):
         ingest(memarch, tmp_path / "big.txt")
     with pytest.raises(InputError, match="no file or folder"):
         ingest(memarch, tmp_path / "missing")
+    with pytest.raises(InputError, match="path: "):
+        ingest(memarch, "x" * 300)

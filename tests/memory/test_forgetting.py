@@ -45,6 +45,15 @@ def test_earlier_versions_and_questions_about_it_go_too(memarch, home):
     assert [files_with(home, word) for word in ("Zwolle", "Quedlinburg", "Xanthi")] == [[], [], []]
 
 
+def test_an_accented_word_is_found_also_after_a_move(agent, server, home):
+    server.will("Zürich is a lovely city!", "In Zürich.")
+    (fact,) = agent.chat("I live in Zürich", thread="one").verdicts
+    agent.chat("Where do I live?", thread="two")
+    agent.call("move_memory", {"id": fact.id, "domain": "other"})
+    agent.forget(fact.id)
+    assert files_with(home, "Zürich") == files_with(home, "zurich") == []
+
+
 def test_a_summary_that_holds_it_goes(home, server):
     server.otherwise = lambda request: Say(
         "The cat is Zorblatt." if len(request["messages"]) == 1 else "lorem ipsum " * 150
@@ -105,7 +114,7 @@ def test_a_turn_that_was_running_meanwhile_keeps_no_copy(agent, server, home):
         if not stop.is_set() and server.hanging.wait(30):
             agent.forget(fact.id)
             stop.set()
-    assert files_with(home / "checkpoints.db", FACT) == files_with(home / "checkpoints.db-wal", FACT) == []
+    assert files_with(home, "Zorblatt") == []
 
 
 def test_it_works_while_another_process_has_the_home_open(memarch, home):

@@ -15,6 +15,11 @@ from memarch.text.secrets import holds_secret, redact
         ("The wifi password for the guest network is Tulip!Garden", "Tulip!Garden"),
         ("I changed my password to 'open sesame'", "open sesame"),
         ("my passphrase is correct horse battery staple", "battery"),
+        ("My bank password is $unshine2024!", "unshine2024"),
+        ("My password is Troub(4dor", "4dor"),
+        ("My password was changed to Tr0ub4dor", "Tr0ub4dor"),
+        ("My password is blue horse staple", "horse"),
+        ("password=swordfish", "swordfish"),
         ("the alarm code is 4471", "4471"),
         ("My PIN is 12 34", "12 34"),
         ("DB_PASSWORD=s3cr3t-value", "s3cr3t-value"),
@@ -43,6 +48,8 @@ def test_a_secret_is_masked_by_its_value(text, secret):
         "Our password policy is 12 characters or more",
         "The API key is in the OPENAI_API_KEY variable",
         "password = os.environ['DB_PASSWORD']",
+        "password: ${DB_PASSWORD}",
+        "connect(user=user, password=password)",
         "The token limit is 4096",
         "The primary key is user_id",
         "I prefer sk-learn for small models",
@@ -54,6 +61,12 @@ def test_a_secret_is_masked_by_its_value(text, secret):
 )
 def test_talk_about_secrets_is_left_alone(text):
     assert redact(text) == text
+
+
+def test_a_keys_header_on_its_own_takes_no_more_text_with_it():
+    assert redact("It starts with -----BEGIN RSA PRIVATE KEY----- as shown.\n\nChapter 2").endswith(
+        "as shown.\n\nChapter 2"
+    )
 
 
 @given(st.text())

@@ -17,20 +17,23 @@ from memarch.records.events import Event
 from memarch.records.tools import Tool
 from memarch.records.verdicts import Receipt, Verdict
 from memarch.services import Services
-from memarch.text.words import terms
 
 
 def capture(state: TurnState, services: Services) -> TurnUpdate:
     """Only the user's own words are read: never the reply, a tool's output or what was recalled."""
     said = next(message.text for message in state["messages"] if message.id == state["asked"])
-    saved = [set(terms(verdict["text"])) for verdict in state["verdicts"] if verdict["id"]]
-    found = [
-        one._asdict()
-        for one in rules.capture(said, services.reader)
+    read = services.reader.read
+    saved = [read(verdict["text"]).wording for verdict in state["verdicts"] if verdict["id"]]
+
+    def is_wanted(one: rules.Captured) -> bool:
+        reading = read(one.text)
         # The model may have saved it already, in its own words.
-        if not any(held.issuperset(value_terms(services.reader.read(one.text))) for held in saved)
-    ]
-    return {"captured": [] if state["deferred"] else found}
+        if any(by.owner == reading.wording.owner and set(value_terms(reading)) <= set(by.terms) for by in saved):
+            return False
+        # A request to forget tends to restate the fact.
+        return one.manner == "insisted" or not state["deferred"]
+
+    return {"captured": [one._asdict() for one in rules.capture(said, services.reader) if is_wanted(one)]}
 
 
 def gate(state: TurnState, services: Services, graph: Runnable[Any, Any]) -> TurnUpdate:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
+import ormsgpack
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.messages import ToolCall as WindowCall
 
@@ -83,7 +84,7 @@ def tools(state: TurnState, offered: Sequence[Tool]) -> TurnUpdate:
             if tool.effect == "destructive":
                 # Erasing now would miss this turn's own messages and checkpoints.
                 tool.run(call["args"] | {"preview": True}, caller_of(state))
-                deferred.append({"name": tool.name, "args": call["args"]})
+                deferred.append({"name": tool.name, "args": call["args"] | {"preview": False}})
                 content = "It will be erased as soon as you have replied."
             else:
                 result = tool.run(call["args"], caller_of(state))
@@ -113,8 +114,10 @@ def with_usage(state: TurnState, completion: Completion) -> dict[str, int]:
 
 def _in_window(call: ToolCall) -> WindowCall:
     arguments: Any = None
-    with suppress(ValueError, RecursionError):
-        arguments = json.loads(call.arguments)
+    with suppress(ValueError, TypeError, RecursionError):
+        parsed = json.loads(call.arguments)
+        ormsgpack.packb(parsed)  # A checkpoint cannot hold a huge number, half a character or deep nesting.
+        arguments = parsed
     return WindowCall(
         id=call.id, name=call.name, args=arguments if isinstance(arguments, dict) else {UNPARSED: call.arguments}
     )

@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveM
 from langgraph.config import get_config
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
+from memarch.memory.tombstones import FORGOTTEN
 from memarch.nodes.turn.state import TurnState, TurnUpdate, tell, transcript_id
 from memarch.nodes.turn.window import budget_of
 from memarch.records.errors import InputError
@@ -73,6 +74,8 @@ def record(state: TurnState, services: Services) -> TurnUpdate:
     replies = _unrecorded(state)
     in_context = [find["id"] for find in state["finds"] if find["fitted"]]
     with services.stores.transaction():
+        if _was_given_something_now_forgotten(state, services):
+            replies = [AIMessage(FORGOTTEN, id=reply.id) for reply in replies[-1:]]
         in_context += [memory_id for _, memory_id in services.stores.memories.mentioned_in(in_context, stated=True)]
         _store(state, replies, services)
         for reply in replies[-1:]:
@@ -89,6 +92,20 @@ def rebuilt_window(state: TurnState, services: Services) -> list[AnyMessage]:
         for message in tail
         if message.searchable
     ]
+
+
+def _was_given_something_now_forgotten(state: TurnState, services: Services) -> bool:
+    """A forget that ran while the model was answering could not see the reply."""
+    stores = services.stores
+    if stores.erasures.count() == state["erasures"]:
+        return False
+    memories = {find["id"] for find in state["finds"] if find["fitted"] and find["sort"] == "memory"}
+    messages = {
+        *state["in_view"],
+        *(find["id"] for find in state["finds"] if find["fitted"] and find["sort"] == "message"),
+    }
+    intact = [message for message in stores.transcripts.get(messages) if FORGOTTEN not in message.text]
+    return len(stores.memories.get(memories)) < len(memories) or len(intact) < len(messages)
 
 
 def _unrecorded(state: TurnState) -> list[AnyMessage]:

@@ -70,7 +70,6 @@ def upgrade() -> None:
         sa.Column("valid_until", sa.DateTime(), nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=True),
         sa.Column("replaced_by", sa.Text(), nullable=True),
-        sa.Column("retired", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("serial"),
     )
