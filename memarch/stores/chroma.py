@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# Unflushed records are replayed on every open, so they are kept few.
-_HNSW: Any = {"hnsw": {"space": "ip", "sync_threshold": 200, "ef_search": 100}}
+# Unflushed records are replayed on every open, so they are kept few. The first flush must fill the 100 slots
+# that a new index has, and in any other space `length.bin` stays uninitialised: see `_blank_unflushed_indexes`.
+_HNSW: Any = {"hnsw": {"space": "cosine", "sync_threshold": 200, "ef_search": 100}}
 
 
 class IndexUnavailable(Exception):
@@ -156,7 +157,16 @@ class ChromaDirectory:
         self._path.mkdir(mode=0o700, exist_ok=True)
         self._dirty_marker.touch()
         yield
+        self._blank_unflushed_indexes()
         self._dirty_marker.unlink()
+
+    def _blank_unflushed_indexes(self) -> None:
+        """Until its first flush, an index's files are uninitialised heap, which can be any text that we have held."""
+        for header in self._path.glob("*/header.bin"):
+            if not header.with_name("index_metadata.pickle").exists():
+                for file in map(header.with_name, ("data_level0.bin", "length.bin")):
+                    with file.open("r+b") as stream:
+                        stream.write(bytes(file.stat().st_size))
 
     @contextmanager
     def _dropped_on_failure(self) -> Iterator[None]:

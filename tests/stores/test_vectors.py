@@ -1,3 +1,4 @@
+import os
 import shutil
 from contextlib import closing
 
@@ -110,3 +111,23 @@ print(sorted((collection.name, collection.count()) for collection in client.list
 """
     assert output_of(python(code, home / "chroma")).strip() == "[('episodic', 2), ('semantic', 1)]"
     assert files_with(home / "chroma", "Quillibet") == []
+
+
+@pytest.mark.parametrize("batches", [[3], [3, 3], [150, 150, 3], [1200]])
+def test_none_of_the_heap_reaches_chromas_files(home, batches):
+    code = """
+import sys
+from pathlib import Path
+from tests.stores.test_vectors import Home, Stores, add
+stores = Stores(Home(Path(sys.argv[1])))
+add(stores, seed=int(sys.argv[2]), count=int(sys.argv[3]))
+while stores.vectors.catch_up():
+    pass
+stores.close()
+"""
+    # With this, glibc fills all that it allocates with the letter Z.
+    marked = os.environ | {"MALLOC_PERTURB_": str(ord("Z") ^ 0xFF)}
+    for seed, count in enumerate(batches):
+        output_of(python(code, home, seed, count, env=marked))
+        assert list((home / "chroma").glob("*/data_level0.bin"))
+        assert files_with(home / "chroma", "Z" * 16) == []
