@@ -45,9 +45,9 @@ class Settings(BaseSettings):
     min_relevance: float = Field(
         0.08, ge=0, le=1, description="A memory less likely than this to be relevant is not recalled."
     )
-    relevance_weight: float = Field(0.9, ge=0, description="The share of relevance in a memory's score.")
-    importance_weight: float = Field(0.07, ge=0, description="The share of importance.")
-    recency_weight: float = Field(0.03, ge=0, description="The share of recency, which falls 1% a day to 0.1.")
+    relevance_weight: float = Field(0.8, ge=0, description="The share of relevance in a memory's score.")
+    importance_weight: float = Field(0.13, ge=0, description="The share of importance.")
+    recency_weight: float = Field(0.07, ge=0, description="The share of recency, which falls 1% a day to 0.1.")
 
     @field_validator("base_url", "embedder_url")
     @classmethod
@@ -84,6 +84,8 @@ def load_settings(home: Path, config_text: str, arguments: Mapping[str, Any]) ->
         raise ConfigError(f"{home / CONFIG_FILE} holds an API key in plain text. Remove it, and run `memarch setup`.")
     in_environment = {name.lower().removeprefix("memarch_") for name in _set_variables()}
     values: dict[str, Any] = {name: value for name, value in in_file.items() if name not in in_environment}
+    if unknown := sorted(arguments.keys() - Settings.model_fields.keys()):
+        raise ConfigError(f'There is no setting "{unknown[0]}". There are: {", ".join(Settings.model_fields)}.')
     values |= {**arguments, "home": home}
     try:
         return Settings(**values)

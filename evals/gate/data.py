@@ -39,6 +39,7 @@ def labelled_statements() -> list[tuple[str, str]]:
 def profiles() -> list[list[str]]:
     """Lists of facts that all hold together."""
     grouped = defaultdict(list)
-    for profile, text in read_table(HERE / "profiles.tsv"):
-        grouped[profile].append(text)
+    for file in (HERE / "profiles.tsv", *sorted(HERE.glob("diaries/*.tsv"))):
+        for profile, text in read_table(file):
+            grouped[profile].append(text)
     return list(grouped.values())

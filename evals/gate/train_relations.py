@@ -30,7 +30,7 @@ from memarch.memory.relation_network import (
 NETWORKS_OF_A_KIND = 2
 EPOCHS = {"plain": 14, "sentences": 18, "words": 7}
 HIDDEN, PROJECTED, COMPARED = 160, 48, 64
-PROFILE_NEIGHBOURS = 3
+PROFILE_NEIGHBOURS = 4
 # The development cases are few, and are the reference for where the lines between outcomes run.
 DEVELOPMENT_WEIGHT = 4
 

@@ -3,6 +3,7 @@
 python -m evals.gate.train_statements
 """
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -19,6 +20,8 @@ from memarch.text.words import fold, stem, words
 
 WEIGHT_WITHOUT_VECTOR = 0.25
 
+_NAMES_ITS_SUBJECT = re.compile(r"\w+(?<![sd]) (?:is|has|was|got|just|and|\w+ed|\w+s) ")
+
 
 def worth_examples() -> dict[str, bool]:
     examples = {text: label in attributes() for label, text in labelled_statements()}
@@ -34,12 +37,14 @@ def ordinary_terms(texts: list[str]) -> dict[str, int]:
     counts = Counter(
         term for text in texts for term in {stem(word) for word in words(text) if word in text or not word.isascii()}
     )
-    inner_names = {fold(word) for text in texts for word in text.split()[1:] if word.istitle()}
-    openers = Counter(fold(text.split()[0].strip(",!.")) for text in texts)
-    counts += Counter(
-        {stem(word): n for word, n in openers.items() if word.isalpha() and word not in inner_names and n > 2}
-    )
-    return {term: count for term, count in sorted(counts.items()) if count >= 2 and len(term) <= 20}
+    inner = (re.sub(r"'s$|\W+$", "", word) for text in texts for word in text.split()[1:])
+    as_names = Counter(stem(fold(word)) for word in inner if word.istitle())
+    openers = Counter(stem(fold(text.split()[0].strip(",!."))) for text in texts if not _NAMES_ITS_SUBJECT.match(text))
+    counts += Counter({term: n for term, n in openers.items() if term.isalpha() and not as_names[term] and n > 2})
+    # People also write names in lower case.
+    return {
+        term: count for term, count in sorted(counts.items()) if count >= max(2, as_names[term]) and len(term) <= 20
+    }
 
 
 class Features:
@@ -85,7 +90,7 @@ def main() -> None:
         junk_labels=np.array(sorted(set(junk.values()))),
         ordinary=np.array(list(ordinary)),
         ordinary_counts=np.array(list(ordinary.values()), np.int32),
-        **features.fit("worth", list(worth), list(worth.values()), 1.5, C=10, class_weight={False: 3, True: 1}),
+        **features.fit("worth", list(worth), list(worth.values()), 1.5, C=10, class_weight={False: 2.5, True: 1}),
         **features.fit("attribute", list(facts), list(facts.values()), 0.7, C=25),
         **features.fit("junk", list(junk), list(junk.values()), 1.5, C=10),
     )

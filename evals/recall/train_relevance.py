@@ -42,7 +42,8 @@ def gather(home: Path) -> list[Example]:
             for profile, query, relevant in queries:
                 for opened in (memarch, blind):
                     found, signals = opened._core.services.facts.candidates(query, [f"{profile} {size}"], 10, None)
-                    marks = np.array([memory.text in relevant for memory in found], bool)
+                    memories = opened._core.services.stores.memories.get(found)
+                    marks = np.array([memory.text in relevant for memory in memories], bool)
                     examples.append(Example(profile, size, opened is memarch, signals, marks, len(relevant & stored)))
     return examples
 

@@ -13,6 +13,7 @@ from memarch.app.graphs import Graphs
 from memarch.app.turns import Turn
 from memarch.app.wiring import open_services
 from memarch.operations.memories import Hits
+from memarch.records.errors import InputError
 from memarch.records.events import Event, Progress, Reply
 from memarch.records.fields import Clock
 from memarch.records.memories import Hit
@@ -36,13 +37,14 @@ class Memarch:
         on_progress: Progress | None = None,
         **settings: Any,
     ) -> None:
-        self._core = Core(open_services(home, clock, settings, on_progress), on_progress)
+        self._opened: Core | None = Core(open_services(home, clock, settings, on_progress), on_progress)
         self._caller = Caller(client)
         self._thread = new_thread_name()
+        self._home = self._core.services.stores.home.path
 
     @property
     def home(self) -> Path:
-        return self._core.services.stores.home.path
+        return self._home
 
     @property
     def graphs(self) -> Graphs:
@@ -80,7 +82,9 @@ class Memarch:
         return self._turn(thread, None, stop).events(None)
 
     def close(self) -> None:
-        self._core.close()
+        core, self._opened = self._opened, None
+        if core:
+            core.close()
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +93,12 @@ class Memarch:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
+
+    @property
+    def _core(self) -> Core:
+        if self._opened is None:
+            raise InputError("This Memarch is closed. Open another on the same home.")
+        return self._opened
 
     def _turn(self, thread: str | None, domain: str | None, stop: threading.Event | None) -> Turn:
         client = self._caller.client

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from memarch.memory.clauses import standalone_clauses
 from memarch.memory.reading import Reader
 from memarch.memory.screening import JUNK_BELOW
 from memarch.records.fields import MAX_TEXT_CHARS
@@ -35,7 +36,7 @@ _REMEMBER = re.compile(
 )
 _CORRECTION = re.compile(
     r"^(?:(?:no|nope|wait|sorry|oops)[,.!]+\s*)*"
-    r"(?:(?:no|nope)[,.!]+|(?:no )?actually,?|correction[:,]|i meant"
+    r"(?:(?:no|nope)[,.!]+|(?:no )?actually,?|correction[:,]|i meant|(?:sorry|oops|wait)[,.!]+(?=.* actually )"
     r"|(?:that'?s|that is|you'?re) (?:wrong|not right|incorrect|outdated)[,.:!]*)\s*",
     re.I,
 )
@@ -91,6 +92,9 @@ def _statements(message: str, reader: Reader) -> Iterator[Captured]:
         if opener := _CORRECTION.match(sentence):
             correcting, sentence = True, sentence[opener.end() :]
         text = _TRAILING_QUESTION.sub("", sentence) if len(sentence) <= MAX_SENTENCE_CHARS else ""
-        if MASK in text or (text and reader.read(text).worth > CANDIDATE_ABOVE):
-            yield Captured(text, "correction" if correcting else "overheard")
+        if MASK in text:
+            yield Captured(text, "overheard")
+        elif text and reader.read(text).worth > CANDIDATE_ABOVE:
+            for clause in standalone_clauses(text, reader):
+                yield Captured(clause, "correction" if correcting else "overheard")
         correcting = correcting and not text

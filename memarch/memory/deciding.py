@@ -13,6 +13,7 @@ from memarch.text.sentences import shorten
 # Merging or retiring wrongly loses a fact, so each needs high odds; what lies between becomes a question.
 MERGE_ABOVE = 0.75
 RETIRE_ABOVE = 0.7
+OPPOSED_ABOVE = 0.9
 ASK_ABOVE = 0.4
 FIXED_ABOVE = 0.4
 CORRECTION_RETIRES_ABOVE = 0.35
@@ -31,6 +32,9 @@ def decide(statement: Statement, at: datetime, announces_change: bool, compared:
         return Decision(outcome="stored", reason="It is a new fact.")
     same = max(compared, key=lambda one: one.relation.same)
     if same.relation.same > MERGE_ABOVE:
+        opposed = [one for one in compared if one.relation.conflict > max(same.relation.same, OPPOSED_ABOVE)]
+        if opposed:
+            return _question("It may replace or repeat {}.", [*opposed, same])
         return _about("duplicate", "It is already known: {}.", [same])
     if statement.manner == "correction":
         worst = max(compared, key=lambda one: one.relation.conflict)

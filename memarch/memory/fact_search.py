@@ -1,5 +1,6 @@
 """Recalling memories: relevance chooses them, and importance and recency reorder them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +10,8 @@ import numpy as np
 from memarch.llm.embeddings import Vectors
 from memarch.memory.lexicon import attributes, weights
 from memarch.memory.reading import Reader, Reading
-from memarch.memory.search import Match, Query, Search
+from memarch.memory.search import Match, Query, Search, better_of
+from memarch.memory.wording import USER
 from memarch.records.fields import MAX_TEXT_CHARS, Clock
 from memarch.records.memories import Hit, Memory
 from memarch.settings import Settings
@@ -20,6 +22,8 @@ from memarch.text.words import terms
 
 CANDIDATES = 30
 MAX_CANDIDATES = 2_000
+BYGONE = 10
+REORDERED_BEYOND_LIMIT = 10
 RECENCY_LOSS_A_DAY = 0.01
 RECENCY_FLOOR = 0.1
 EVENT_IN_PERIOD = 2.5
@@ -38,15 +42,16 @@ class FactSearch:
     def find(self, text: str, domains: Sequence[str], limit: int, as_of: datetime | None = None) -> list[Hit]:
         """The relevant memories that hold now, or held at `as_of`. Nothing, when none is relevant."""
         now, settings = as_of or self.clock(), self.settings
-        memories, signals = self.candidates(text, domains, limit, as_of)
-        if not memories:
+        ids, signals = self.candidates(text, domains, limit, as_of)
+        if not ids:
             return []
         learned = weights("relevance")
-        log_odds = signals @ learned["weights"] + learned["bias"]
-        if period := period_in(text, now.date()):
-            log_odds += [_period_shift(memory, period) for memory in memories]
+        log_odds = dict(zip(ids, (signals @ learned["weights"] + learned["bias"]).tolist(), strict=True))
+        period = period_in(text, now.date())
+        chosen = sorted(ids, key=lambda key: -log_odds[key])[: None if period else limit + REORDERED_BEYOND_LIMIT]
         scored = []
-        for memory, relevance in zip(memories, (1 / (1 + np.exp(-log_odds))).tolist(), strict=True):
+        for memory in self.stores.memories.get(chosen):
+            relevance = 1 / (1 + math.exp(-log_odds[memory.id] - (_period_shift(memory, period) if period else 0)))
             if relevance >= settings.min_relevance:
                 age = max((now - memory.last_stated_at).total_seconds() / 86_400, 0)
                 recency = max(RECENCY_FLOOR, 1 - RECENCY_LOSS_A_DAY * age)
@@ -61,8 +66,8 @@ class FactSearch:
 
     def candidates(
         self, text: str, domains: Sequence[str], limit: int, as_of: datetime | None
-    ) -> tuple[list[Memory], Vectors]:
-        """Memories that were true at the time, and a row of relevance signals for each."""
+    ) -> tuple[list[str], Vectors]:
+        """The ids of memories that were true at the time, and a row of relevance signals for each."""
         now, matches = self.clock(), dict[str, Match]()
         asked = self.reader.read(text[:MAX_TEXT_CHARS])
         period = period_in(text, (as_of or now).date())
@@ -72,19 +77,34 @@ class FactSearch:
             nearby += self.stores.memories.during(domain, period, limit=CANDIDATES) if period else []
             for sort in SORTS:
                 if query := self.search.query(sort, domain, text):
-                    ids = self._true_candidates(query, nearby, max(CANDIDATES, limit), as_of)
-                    matches |= self.search.matches(query, ids)
-        memories = self.stores.memories.get(matches)
+                    matches |= self._matches(query, nearby, max(CANDIDATES, limit), as_of)
+        slots = self.stores.memories.slots(matches)
         best = max((match.cosine or 0 for match in matches.values()), default=0)
-        return memories, np.array([list(_signals(asked, one, matches[one.id], best)) for one in memories], np.float32)
+        rows = [list(_signals(asked, *slot, matches[key], best)) for key, slot in slots.items()]
+        return list(slots), np.array(rows, np.float32)
 
-    def _true_candidates(self, query: Query, nearby: list[str], breadth: int, as_of: datetime | None) -> list[str]:
-        """History stays in the index, so a fact with many old versions takes a wider look."""
+    def _matches(self, query: Query, nearby: list[str], breadth: int, as_of: datetime | None) -> dict[str, Match]:
+        """A fact also answers to the words of its earlier versions: "I switched to Starling" names no bank."""
+        memories = self.stores.memories
+        true, bygone = self._candidates(query, nearby, breadth, as_of)
+        heirs = {old.id: memories.latest_version(old).id for old in memories.get(bygone[:BYGONE]) if old.replaced_by}
+        standing = memories.true_at(list(heirs.values()), self.clock(), as_of) if heirs else []
+        heirs = {old: heir for old, heir in heirs.items() if heir in standing}
+        matches = self.search.matches(query, {*true, *heirs, *standing})
+        for old, heir in heirs.items():
+            if (match := matches.pop(old, None)) and heir in matches:
+                matches[heir] = better_of(matches[heir], match)
+        return matches
+
+    def _candidates(
+        self, query: Query, nearby: list[str], breadth: int, as_of: datetime | None
+    ) -> tuple[list[str], list[str]]:
+        """Those that were true, and the others. History stays in the index, so many old versions take a wider look."""
         while True:
             found = self.search.candidates(query, breadth, breadth)
             true = self.stores.memories.true_at([*found, *nearby], self.clock(), as_of)
             if len(true) >= min(len(found), CANDIDATES) // 2 or breadth >= min(query.shelf.size, MAX_CANDIDATES):
-                return true
+                return true, [key for key in found if key not in true]
             breadth *= 4
 
 
@@ -96,19 +116,13 @@ def _period_shift(memory: Memory, period: Period) -> float:
     return FACT_IN_PERIOD * is_inside
 
 
-def _signals(asked: Reading, memory: Memory, match: Match, best_cosine: float) -> Iterator[float]:
+def _signals(asked: Reading, subject: str, attribute: str, match: Match, best_cosine: float) -> Iterator[float]:
     cosine, has_vector = match.cosine or 0.0, match.cosine is not None
     shared = [asked.rarity[term] for term in match.terms if term in asked.rarity]
     cover = sum(shared) / max(sum(asked.rarity.values()), 0.01)
-    names = list(attributes())
-    same_attribute = (
-        asked.attribute_odds[names.index(memory.claim.attribute)] if memory.claim.attribute in names else 0.0
-    )
+    same_attribute = asked.attribute_odds[list(attributes()).index(attribute)] if attribute in attributes() else 0.0
     yield from (has_vector, cosine, min(cosine, 0.3), (cosine - best_cosine) * has_vector)
-    for signal in (cover, max(shared, default=0), match.keywords, float(np.sqrt(same_attribute))):
+    for signal in (cover, max(shared, default=0), match.keywords, math.sqrt(same_attribute)):
         yield from (signal * has_vector, signal * (not has_vector))
     yield bool(asked.wording.names) and asked.wording.names.isdisjoint(match.terms)
-    yield memory.claim.subject != "user" and not set(terms(memory.claim.subject)) & {
-        *asked.wording.terms,
-        *asked.wording.people,
-    }
+    yield subject != USER and set(terms(subject)).isdisjoint({*asked.wording.terms, *asked.wording.people})

@@ -58,6 +58,7 @@ class Lexicon:
     possessives: frozenset[str]
     copulas: frozenset[str]
     foreign_stop: frozenset[str]
+    grammar: tuple[str, ...]
     markers: WordClasses
     people: WordClasses
     numbers: WordClasses
@@ -82,6 +83,7 @@ def lexicon() -> Lexicon:
         possessives=frozenset(entries(lists["possessive"])),
         copulas=frozenset(entries(lists["copula"])),
         foreign_stop=frozenset(entries(lists["foreign_stop"])),
+        grammar=tuple(entries(lists["grammar"])),
         markers=WordClasses(lists["markers"]),
         people=WordClasses(lists["people"]),
         numbers=WordClasses(lists["numbers"]),

@@ -14,6 +14,8 @@ from memarch.memory.wording import USER, Wording
 
 MISSING = -1.0
 MAX_ALIGNED = 60
+# Below the least scale that standardising divides by, so that a rare word is not blown up.
+GRAMMAR_WEIGHT = 0.12
 
 
 def measure(earlier: Reading, later: Reading) -> Vectors:
@@ -76,6 +78,7 @@ def _details(earlier: Wording, later: Wording) -> Iterator[float]:
     yield sum(bool(new and not old) for old, new in scopes)
     for one, other in ((earlier, later), (later, earlier)):
         yield from (marker in one.markers for marker in lexicon().markers.names)
+        yield from (GRAMMAR_WEIGHT * (word in one.grammar) for word in lexicon().grammar)
         yield len(one.left_behind.intersection(other.terms)) / len(one.left_behind) if one.left_behind else MISSING
         yield any(len(number) == 4 and number[:2] in ("19", "20") for number in one.numbers)
     yield earlier.is_negative != later.is_negative

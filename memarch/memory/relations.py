@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from memarch.memory.clauses import facts_within, names_part_of_a_list
 from memarch.memory.reading import Reader, Reading
 from memarch.memory.relation_network import relation_odds
+from memarch.memory.wording import USER, Wording
 from memarch.records.memories import Claim
 from memarch.text.words import same_words, signs
 
 # Odds that are enough for a question, and too low to merge or retire.
 ONLY_ASK = 0.6
+UNTOUCHED_ABOVE = 0.7
 
 _ONE_OF_SEVERAL = re.compile(r"\b(?:has|have|got|owns?) an? ")
 _HEDGES = frozenset({"addition", "past", "plan", "occasional"})
@@ -29,13 +32,14 @@ class Stated:
     reading: Reading
     claim: Claim
     many_valued: float  # the chance that its attribute holds many values
+    parts: Sequence[Reading]  # its clauses, when it states several facts
 
 
 def stated(reader: Reader, text: str, claim: Claim) -> Stated:
     """A caller's name for the attribute is read too, since it often says more than the sentence."""
     reading = reader.read(text)
     typed = reader.read(f"My {claim.attribute}: {text}") if "attribute" in claim.given else reading
-    return Stated(reading, claim, typed.chance_of("many"))
+    return Stated(reading, claim, typed.chance_of("many"), facts_within(text, reader))
 
 
 def relate(earlier: Stated, later: Stated) -> Relation:
@@ -60,7 +64,17 @@ def relate(earlier: Stated, later: Stated) -> Relation:
         )
         if (by_caller or by_frame) and _same_slot(earlier.claim, later.claim):
             conflict = 1 - same / 2
+    if conflict > ONLY_ASK and _leaves_some_standing(earlier, later):
+        conflict = ONLY_ASK
     return Relation(same, conflict, fixed)
+
+
+def _leaves_some_standing(earlier: Stated, later: Stated) -> bool:
+    """Retiring a statement of several facts over one of them would lose the others."""
+    if "ending" in later.reading.wording.markers and names_part_of_a_list(earlier.reading, later.reading):
+        return True
+    newer = later.parts or [later.reading]
+    return any(all(relation_odds(part, new)[0] > UNTOUCHED_ABOVE for new in newer) for part in earlier.parts)
 
 
 def _is_single_valued(sureness: float, *statements: Stated) -> bool:
@@ -87,9 +101,11 @@ def _same_slot(one: Claim, other: Claim) -> bool:
 
 
 def _same_details(earlier: Stated, later: Stated) -> bool:
-    """A differing number, name, date or negation forbids a merge."""
+    """A differing number, name, date, negation or owner forbids a merge."""
     old, new = earlier.reading.wording, later.reading.wording
     if new.numbers - old.numbers or new.days - old.days or signs(earlier.reading.text) != signs(later.reading.text):
+        return False
+    if _is_somebody_elses(old, new) or _is_somebody_elses(new, old):
         return False
     if later.claim.day and earlier.claim.day != later.claim.day:
         return False
@@ -98,6 +114,10 @@ def _same_details(earlier: Stated, later: Stated) -> bool:
     if "ending" in new.markers - old.markers and not old.is_negative:
         return False
     return old.is_negative == new.is_negative or "restating" in new.markers
+
+
+def _is_somebody_elses(one: Wording, users: Wording) -> bool:
+    return users.owner == USER and not users.people and one.owner in one.people
 
 
 def _unmatched(names: frozenset[str], terms: Sequence[str]) -> bool:

@@ -81,7 +81,7 @@ class Search:
         best: dict[str, Match] = {}
         for n, passage in enumerate(passages):
             match = _match(query, passage, *embedded.get(n, (None, None)))
-            best[passage.owner_id] = _better(best[passage.owner_id], match) if passage.owner_id in best else match
+            best[passage.owner_id] = better_of(best[passage.owner_id], match) if passage.owner_id in best else match
         return best
 
     def similar(self, sort: Sort, domain: str, text: str, also: Sequence[str]) -> dict[str, float]:
@@ -104,7 +104,7 @@ def _match(query: Query, passage: Passage, cosine: float | None, vector: Vectors
     return Match(score / query.total_weight if shared else 0.0, cosine, shared, (passage.start, passage.end), vector)
 
 
-def _better(one: Match, other: Match) -> Match:
+def better_of(one: Match, other: Match) -> Match:
     lead = max(one, other, key=lambda match: match.rough_score)
     cosine = max((match.cosine for match in (one, other) if match.cosine is not None), default=None)
     return Match(max(one.keywords, other.keywords), cosine, one.terms | other.terms, lead.span, lead.vector)

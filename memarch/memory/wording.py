@@ -21,6 +21,7 @@ _CALENDAR = {form: name for name in MONTHS + WEEKDAYS for form in (name, f"{name
     name[:3]: name for name in MONTHS if name not in ("march", "may")
 }
 _SCOPE_WORDS = frozenset({"for", "when", "while", "during", "para", "fur", "beim"})
+_SCOPE_OPENERS = frozenset({"on", "in", "at"})
 _FOREIGN = re.compile(r"\b(?:el|la|del|mi|en|que|una?|usuari[oa]|ich|der|die|das|mein\w*|ist|und|nutzer\w*|ein\w*)\b")
 
 
@@ -34,8 +35,9 @@ class Wording:
     numbers: frozenset[str]
     days: frozenset[str]  # months and weekdays
     markers: frozenset[str]
+    grammar: frozenset[str]
     scopes: Mapping[str, frozenset[str]]
-    purpose: frozenset[str]  # the terms after "for" or "when"
+    purpose: frozenset[str]  # the terms after "for" or "when", or an opening "on"
     left_behind: frozenset[str]  # the terms after "from" or "instead of"
     language: str
 
@@ -66,8 +68,9 @@ def parse(text: str, ordinary: Container[str]) -> Wording:
         numbers=_numbers(folded),
         days=frozenset(_CALENDAR[token] for token in tokens if token in _CALENDAR),
         markers=frozenset(words_of.markers.found_in(folded)),
+        grammar=frozenset(tokens).intersection(words_of.grammar),
         scopes={group: frozenset(values.found_in(folded)) for group, values in words_of.scopes.items()},
-        purpose=_terms_after(tokens, _SCOPE_WORDS),
+        purpose=_terms_after(tokens, _SCOPE_WORDS) | _terms_after(tokens[:4], _SCOPE_OPENERS.intersection(tokens[:1])),
         left_behind=_terms_after(tokens, {"from", "instead", "than", "left", "replaced", "swapped", "statt", "von"}),
         language="cjk" if has_cjk(text) else "other" if _FOREIGN.search(fold(text)) else "en",
     )

@@ -29,5 +29,7 @@ def faults_of(error: ValidationError) -> str:
     for fault in error.errors():
         field = ".".join(map(str, fault["loc"]))
         message = "unknown name" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        if fault["type"].startswith("datetime"):
+            message = "must be a date such as 2026-05-08, or a time such as 2026-05-08T13:56:00+02:00"
         faults.append(f"{field}: {message}" if field else message)
     return "; ".join(faults)

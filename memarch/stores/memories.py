@@ -20,6 +20,7 @@ _WAS_TRUE = and_(
     *(or_(end.is_(None), end > bindparam("now")) for end in (_m.valid_until, _m.expires_at)),
 )
 _AMONG = select(_m.id).where(_m.id.in_(bindparam("ids", expanding=True)))
+_SLOTS = _AMONG.add_columns(_m.subject, _m.attribute)
 _CURRENT_AMONG, _TRUE_AMONG = _AMONG.where(CURRENT), _AMONG.where(_WAS_TRUE)
 _ABOUT = (
     select(_m.id)
@@ -89,6 +90,12 @@ class MemoryStore:
         wanted = list(dict.fromkeys(ids))
         found = {memory.id: memory for batch in batches(wanted) for memory in self._load(_BY_ID, ids=batch)}
         return [found[memory_id] for memory_id in wanted if memory_id in found]
+
+    def slots(self, ids: Iterable[str]) -> dict[str, tuple[str, str]]:
+        """Each memory's subject and attribute, which are far quicker to load than all of it."""
+        with self._database.read() as connection:
+            found = (connection.execute(_SLOTS, {"ids": batch}).all() for batch in batches(ids))
+            return {key: (subject, attribute) for rows in found for key, subject, attribute in rows}
 
     def in_slot(self, domain: str, claim: Claim, now: datetime, limit: int) -> list[str]:
         """The newest current facts about the same subject and attribute."""

@@ -96,6 +96,7 @@ def test_an_older_statement_that_arrives_later_takes_its_place_in_history(memarc
         ("I live in Porto", "My sister lives in Tallinn"),
         ("My personal laptop runs Fedora", "My work laptop runs macOS"),
         ("I live in Porto", "I lived in Lima as a child"),
+        ("I work at Initech", "Tom got a new job at Google"),
         ("我对花生过敏", "我对海鲜过敏"),
         ("Vivo en Madrid", "Mi hermano vive en Quito"),
         ("Ich spiele Klavier", "Ich spiele auch Tennis"),
@@ -105,6 +106,20 @@ def test_facts_that_hold_together_replace_nothing(memarch, first, second):
     memarch.save(first)
     verdict = memarch.save(second)
     assert (verdict.outcome, verdict.retired) == ("stored", [])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("My name is Priya and I live in Leeds", "I moved to Bristol"),
+        ("User works at Initech and lives in Leeds", "User now lives in Bristol"),
+        ("I take sertraline and metformin", "I stopped taking sertraline"),
+    ],
+)
+def test_a_change_to_one_of_two_facts_in_a_statement_is_a_question(memarch, first, second):
+    known = memarch.save(first)
+    verdict = memarch.save(second)
+    assert (verdict.outcome, verdict.related[0].id) == ("needs_confirmation", known.id)
 
 
 def test_the_nearest_facts_are_shown_even_when_it_is_stored(memarch):

@@ -103,6 +103,9 @@ def test_only_the_users_own_words_are_captured(agent, server):
         ("Delete the old branch. I am allergic to peanuts", ["I am allergic to peanuts"]),
         ("I am allergic to peanuts. Don't remember this.", []),
         ("Remember this!", []),
+        ("My name is Priya and I live in Leeds", ["I live in Leeds", "My name is Priya"]),
+        ("I live in Leeds and I teach piano there", ["I live in Leeds and I teach piano there"]),
+        ("where does my brother live", []),
     ],
 )
 def test_what_the_user_says_about_remembering_is_followed(memarch, message, kept):

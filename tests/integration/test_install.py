@@ -16,7 +16,8 @@ def run(*command, cwd):
     return done.stdout
 
 
-def test_it_installs_from_a_git_url_and_from_a_wheel_and_runs_outside_the_checkout(tmp_path):
+def test_it_installs_from_a_git_url_and_from_a_wheel_and_runs_outside_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
     assert {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name} == {

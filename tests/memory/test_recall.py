@@ -59,6 +59,12 @@ def test_as_of_answers_what_was_true_then(memarch):
     assert answers == [[], ["I live in Porto"], ["I live in Ghent"], ["I live in Oslo"]]
 
 
+def test_a_fact_answers_to_the_words_of_its_earlier_versions(memarch):
+    old = memarch.save("I bank with Monzo")
+    new = memarch.save("Went over to Starling", replaces=[old.id])
+    assert [hit.id for hit in memarch.recall("Who do I bank with?")] == [new.id]
+
+
 def test_many_old_versions_do_not_hide_the_current_one(memarch):
     latest = memarch.save("The build number is 100")
     for number in range(101, 180):

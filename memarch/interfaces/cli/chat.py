@@ -60,6 +60,8 @@ class _Terminal:
         while not chat.is_over and (line := self._read()) is not None:
             if re.match(r"/[a-z]+(?: |$)", line):
                 self._guarded(partial(run_command, chat, line))
+            elif line.lower() in ("exit", "quit"):
+                chat.is_over = True
             elif line:
                 self._guarded(partial(self._turn, line))
         asked = {verdict.review for verdict in chat.verdicts}

@@ -129,3 +129,7 @@ def _run(
 ) -> None:
     with opened(context) as memarch:
         (display.show_json if as_json else show)(memarch.call(operation, arguments))
+        if not as_json and operation in ("recall_memory", "list_memories") and arguments["domain"]:
+            names = [one["name"] for one in memarch.call("list_domains")["domains"]]
+            if arguments["domain"] not in names:
+                display.note(f'There is no domain "{arguments["domain"]}". There are: {", ".join(names)}.')

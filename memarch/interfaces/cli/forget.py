@@ -58,7 +58,8 @@ def find_memory(memarch: "Memarch", what: str, domain: str | None, *, may_guess:
     hits = memarch.recall(what, domain=domain, limit=5)
     if not hits:
         raise InputError(
-            f'No memory has the id "{what}" or bears on those words. `memarch list --history` shows them all.'
+            f'No memory has the id "{what}" or bears on those words. `memarch list --history` shows them all, '
+            "and `memarch forget --thread NAME` erases messages that made no memory."
         )
     if not may_guess:
         raise InputError(f'--yes needs an id. The best match is {hits[0].id}: "{hits[0].text}".')

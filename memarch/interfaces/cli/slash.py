@@ -42,6 +42,8 @@ def memory(chat: Conversation, words: str) -> None:
 
 def remember(chat: Conversation, text: str) -> None:
     """Save a fact: /remember TEXT"""
+    if not text:
+        raise InputError("Say what to remember: /remember TEXT.")
     chat.verdicts.append(chat.memarch.save(text, domain=chat.domain_name))
     display.show_verdict(chat.verdicts[-1].model_dump(mode="json"), "/review")
 
@@ -62,7 +64,9 @@ def forget(chat: Conversation, what: str) -> None:
     """Erase a memory for good: /forget ID or WORDS"""
     if not what:
         raise InputError("Say which memory: /forget ID, or /forget WORDS.")
-    if receipt := erase(chat.memarch, find_memory(chat.memarch, what, chat.domain_name, may_guess=True), ask=True):
+    request = find_memory(chat.memarch, what, chat.domain_name, may_guess=True)
+    if receipt := erase(chat.memarch, request, ask=True):
+        chat.verdicts = [verdict for verdict in chat.verdicts if verdict.id != request[1]["id"]]
         display.show_receipt(receipt)
 
 
@@ -85,8 +89,9 @@ def new(chat: Conversation, _: str) -> None:
 def thread(chat: Conversation, name: str) -> None:
     """List the threads, or go on with one: /thread NAME"""
     if name:
+        known = chat.memarch.call("list_threads", {"domain": chat.domain_name, "limit": 1_000})["threads"]
         chat.thread_name = name
-        display.note(f"Now in the thread {name}.")
+        display.note(f"Now in the {'' if any(one['name'] == name for one in known) else 'new '}thread {name}.")
         return
     for one in chat.memarch.call("list_threads", {"domain": chat.domain_name, "client": CLIENT})["threads"]:
         display.say(

@@ -1,0 +1,48 @@
+"""Sentences that state several facts, which can change one at a time."""
+
+import re
+
+from memarch.memory.reading import Reader, Reading
+from memarch.text.words import terms
+
+MAX_CLAUSES = 4
+FACT_ABOVE = 0.5
+
+_OWN_SUBJECT = r"(?:I|[Mm]y|[Ww]e|[Oo]ur|(?:[Tt]he )?[Uu]ser)\b"
+_BEFORE_SUBJECT = re.compile(rf"(?:[,;]? (?:and|but)|;) (?={_OWN_SUBJECT})")
+_BEFORE_VERB = re.compile(
+    r",? (?:and|but) (?=(?:am|is|are|has|have|lives?|works?|drives?|uses?|speaks?|stud(?:y|ies)|owns?|goes|runs) )"
+)
+_LEANS_ON_THE_FIRST = re.compile(
+    r"\b(?:it|its|there|them|they|he|she|him|her|his|that|this|those|one|both|too)\b", re.I
+)
+_LISTED = re.compile(r"(\w+),? and (?:an? |the |my )?(\w+)")
+
+
+def standalone_clauses(sentence: str, reader: Reader) -> list[str]:
+    """Two statements for "I'm Ana and I live in Porto". A sentence that does not come apart cleanly stays whole."""
+    parts = _BEFORE_SUBJECT.split(sentence)
+    if any(map(_LEANS_ON_THE_FIRST.search, parts[1:])):
+        return [sentence]
+    return [one.text for one in _separate_facts(parts, reader)] or [sentence]
+
+
+def facts_within(text: str, reader: Reader) -> list[Reading]:
+    """The clauses of a statement, if they are facts about different attributes."""
+    return _separate_facts(
+        [part for whole in _BEFORE_SUBJECT.split(text) for part in _BEFORE_VERB.split(whole)], reader
+    )
+
+
+def names_part_of_a_list(earlier: Reading, later: Reading) -> bool:
+    """As "I stopped the insulin" does after "I take insulin and statins"."""
+    pairs = (terms(" ".join(listed)) for listed in _LISTED.findall(earlier.text))
+    return any(len(pair) == 2 and len(set(pair).intersection(later.wording.terms)) == 1 for pair in pairs)
+
+
+def _separate_facts(parts: list[str], reader: Reader) -> list[Reading]:
+    if not 1 < len(parts) <= MAX_CLAUSES:
+        return []
+    readings = [reader.read(part) for part in parts]
+    slots = {(one.wording.owner, one.attribute) for one in readings}
+    return readings if len(slots) == len(readings) and all(one.worth > FACT_ABOVE for one in readings) else []
