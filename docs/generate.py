@@ -22,13 +22,13 @@ def lines() -> Iterator[str]:
         arguments = [one.name.upper() for one in command.params if not one.opts[0].startswith("-")]
         yield f"| `{' '.join([name, *arguments])}` | {code(flags)} | {command.help} |"
     yield "\n## Slash commands\n\n| Command | What it does |\n|---|---|"
-    yield from (f"| `{name}` | {command.__doc__} |" for name, command in COMMANDS.items())
+    yield from (f"| `{name}` | {escaped(command.__doc__)} |" for name, command in COMMANDS.items())
     yield "\n## Settings\n"
     yield "Each is a keyword of `Memarch`, a variable such as `MEMARCH_MODEL`, or a key in the home's `config.toml`."
     yield "The first of those three that is set wins. `home` and the two keys cannot be in the file.\n"
     yield "| Setting | Default | Meaning |\n|---|---|---|"
     for name, field in Settings.model_fields.items():
-        yield f"| `{name}` | {'' if field.default is None else f'`{field.default}`'} | {field.description} |"
+        yield f"| `{name}` | {'' if field.default in (None, [], {}) else f'`{field.default}`'} | {field.description} |"
     yield "\n## Operations\n"
     yield "Run one with `Memarch.call` or `memarch call`. `?` marks an optional input. `tool_explain` gives the full"
     yield "schemas. Times are ISO 8601, and one with no zone is UTC. An unset `domain` is the client's selected one.\n"
@@ -37,6 +37,10 @@ def lines() -> Iterator[str]:
         inputs = [key + ("" if field.is_required() else "?") for key, field in one.input.model_fields.items()]
         effect = ", ".join([one.effect, *one.surfaces])
         yield f"| `{name}` | {code(inputs)} | {code(list(one.output.model_fields))} | {effect} | {one.description} |"
+
+
+def escaped(text: str) -> str:
+    return text.replace("|", "\\|")
 
 
 def code(names: list[str]) -> str:

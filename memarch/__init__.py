@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from memarch.app.api import Memarch
-    from memarch.records.errors import ConfigError, InputError, MemarchError, ModelError, StorageError
+    from memarch.records.errors import ConfigError, InputError, MemarchError, ModelError, StorageError, ToolError
     from memarch.records.events import Event, Reply
     from memarch.records.memories import Hit
+    from memarch.records.tools import Approval
     from memarch.records.verdicts import Receipt, Verdict
 
 __all__ = [
+    "Approval",
     "ConfigError",
     "Event",
     "Hit",
@@ -21,10 +23,11 @@ __all__ = [
     "Receipt",
     "Reply",
     "StorageError",
+    "ToolError",
     "Verdict",
 ]
 
-_MODULES = ("records.errors", "records.events", "records.memories", "records.verdicts", "app.api")
+_MODULES = ("records.errors", "records.events", "records.memories", "records.tools", "records.verdicts", "app.api")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,8 @@
 """What nodes and operations are given to work with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memarch.llm.chat import ChatModel
 from memarch.llm.embeddings import Embedder
 from memarch.llm.tokens import TokenCounter
 from memarch.memory.corrections import Corrections
@@ -16,8 +16,16 @@ from memarch.memory.message_search import MessageSearch
 from memarch.memory.reading import Reader
 from memarch.memory.writing import Writer
 from memarch.records.fields import Clock
+from memarch.routing.router import Router
 from memarch.settings import Settings
 from memarch.stores.bundle import Stores
+from memarch.stores.keys import KeyStore
+from memarch.tools.editor import Editor
+from memarch.tools.edits import Edits
+from memarch.tools.fetching import Fetcher
+from memarch.tools.outside import OutsideServers
+from memarch.tools.sandbox import Sandbox
+from memarch.tools.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -25,8 +33,9 @@ class Services:
     settings: Settings
     clock: Clock
     stores: Stores
-    model: ChatModel | None
-    known_secrets: tuple[str, ...]
+    router: Router
+    keys: KeyStore
+    known_secrets: Sequence[str]
     embedder: Embedder
     tokens: TokenCounter
     reader: Reader
@@ -39,3 +48,9 @@ class Services:
     documents: DocumentSearch
     corrections: Corrections
     ladder: Ladder
+    workspace: Workspace
+    edits: Edits
+    editor: Editor
+    sandbox: Sandbox
+    fetcher: Fetcher
+    outside: OutsideServers

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import tomlkit
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from tomlkit.exceptions import TOMLKitError
 
@@ -19,16 +19,43 @@ MINILM = "Xenova/all-MiniLM-L6-v2"
 ProviderName = Literal["openai", "openrouter", "ollama", "anthropic", "deepseek", "minimax", "glm", "nvidia"]
 
 
+def _checked_address(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an address such as http://localhost:11434/v1")
+    if parts.password:
+        raise ValueError("must not hold a password; give the key to `memarch setup` or MEMARCH_API_KEY")
+    return url.strip().rstrip("/")
+
+
+Address = Annotated[str, AfterValidator(_checked_address)]
+
+
+class McpServer(BaseModel, extra="forbid", frozen=True):
+    command: str | None = None
+    args: list[str] = Field(default_factory=list)
+    env: dict[str, str] = Field(default_factory=dict)
+    url: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either command or url")
+        return self
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MEMARCH_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     home: Path = Field(Path("~/.memarch"), description="The folder that holds everything that memarch knows.")
-    model: str = Field("none", description="The chat model's name at its endpoint, or `none`.")
+    model: str | None = Field(
+        None, description="A chat model's name at its endpoint. `none` turns off the whole roster."
+    )
     provider: ProviderName | None = Field(None, description="A preset for the endpoint.")
-    base_url: str | None = Field(None, description="Any OpenAI-compatible endpoint. Overrides the preset's.")
+    base_url: Address | None = Field(None, description="Any OpenAI-compatible endpoint. Overrides the preset's.")
     api_key: SecretStr | None = Field(None, description="Overrides the key that `memarch setup` stored.")
     context_window: int | None = Field(
-        None, ge=2048, description="The model's context size in tokens. Unset: 8,192, or 4,096 for Ollama."
+        None, ge=2048, description="The model's context size in tokens. Unset: 8,192. Ollama is asked for its own."
     )
     timeout: float = Field(120, gt=0, description="Seconds to wait for the model's next token.")
     retries: int = Field(2, ge=0, le=10, description="Retries of a failed model call, with back-off.")
@@ -36,7 +63,7 @@ class Settings(BaseSettings):
     embedder: str = Field(
         MINILM, description="An ONNX model on Hugging Face, a folder's full path, or a model at `embedder_url`."
     )
-    embedder_url: str | None = Field(
+    embedder_url: Address | None = Field(
         None, description="An OpenAI-compatible endpoint. It is sent all text that is stored or searched."
     )
     embedder_api_key: SecretStr | None = Field(
@@ -48,18 +75,23 @@ class Settings(BaseSettings):
     relevance_weight: float = Field(0.8, ge=0, description="The share of relevance in a memory's score.")
     importance_weight: float = Field(0.13, ge=0, description="The share of importance.")
     recency_weight: float = Field(0.07, ge=0, description="The share of recency, which falls 1% a day to 0.1.")
+    workspace: Path | None = Field(None, description="The folder that tools work in. Unset: `workspace` in the home.")
+    sandbox: Literal["bubblewrap", "docker"] = Field("bubblewrap", description="What confines commands.")
+    sandbox_image: str = Field("python:3.12-slim", description="The image, with Docker.")
+    sandbox_network: bool = Field(False, description="Let commands use the network, this machine's ports included.")
+    sandbox_paths: list[Path] = Field([], description="More folders that commands may read, with bubblewrap.")
+    command_seconds: float = Field(120, gt=0, le=86_400, description="The time limit of a command or an MCP tool.")
+    max_steps: int = Field(25, ge=1, le=500, description="Model calls in one turn, or in one step of a task.")
+    max_tokens: int = Field(500_000, ge=1, description="Tokens in and out, in one turn or one whole task.")
+    mcp_servers: dict[str, McpServer] = Field({}, description="Outside MCP servers, whose tools the model gets.")
 
-    @field_validator("base_url", "embedder_url")
-    @classmethod
-    def _is_an_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("must be an address such as http://localhost:11434/v1")
-        if parts.password:
-            raise ValueError("must not hold a password; give the key to `memarch setup` or MEMARCH_API_KEY")
-        return url.strip().rstrip("/")
+    @property
+    def workspace_folder(self) -> Path:
+        return (self.workspace or self.home / "workspace").expanduser().absolute()
+
+    @property
+    def forbids_models(self) -> bool:
+        return (self.model or "").lower() == "none"
 
     @classmethod
     def settings_customise_sources(

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, cast
@@ -10,14 +10,14 @@ from uuid import uuid4
 
 from memarch.app.core import Core
 from memarch.app.graphs import Graphs
+from memarch.app.inputs import turn_input
 from memarch.app.turns import Turn
 from memarch.app.wiring import open_services
-from memarch.operations.memories import Hits
 from memarch.records.errors import InputError
 from memarch.records.events import Event, Progress, Reply
 from memarch.records.fields import Clock
-from memarch.records.memories import Hit
-from memarch.records.tools import Caller
+from memarch.records.memories import Hit, Hits
+from memarch.records.tools import Approver, Caller
 from memarch.records.verdicts import Receipt, Verdict
 
 
@@ -48,7 +48,7 @@ class Memarch:
 
     @property
     def graphs(self) -> Graphs:
-        """The compiled LangGraph graphs: `turn`, `gate`, `ladder` and `consolidate`."""
+        """The compiled LangGraph graphs: `turn`, `task`, `gate`, `ladder` and `consolidate`."""
         return self._core.graphs
 
     def save(self, text: str, **options: Any) -> Verdict:
@@ -67,19 +67,40 @@ class Memarch:
         """Any operation: JSON in, JSON out."""
         return self._core.call(operation, {} if arguments is None else arguments, self._caller).model_dump(mode="json")
 
-    def chat(self, message: str, thread: str | None = None, *, domain: str | None = None) -> Reply:
-        """One turn. Without a thread, this object's turns share a new one."""
-        return [event.reply for event in self.stream(message, thread, domain=domain) if event.reply][-1]
+    def chat(self, message: str, thread: str | None = None, **options: Any) -> Reply:
+        """One turn. Without a thread, this object's turns share a new one. The options are those of `stream`."""
+        return [event.reply for event in self.stream(message, thread, **options) if event.reply][-1]
+
+    def run(
+        self, goal: str, thread: str | None = None, *, check: str | None = None, type: str | None = None, **options: Any
+    ) -> Reply:
+        """A task, as one turn: it is planned, done and verified. `check` is a command that must succeed."""
+        return self.chat(goal, thread, task={"check": check, "type": type}, **options)
 
     def stream(
-        self, message: str, thread: str | None = None, *, domain: str | None = None, stop: threading.Event | None = None
+        self,
+        message: str,
+        thread: str | None = None,
+        *,
+        domain: str | None = None,
+        stop: threading.Event | None = None,
+        approve: Approver | bool = False,
+        attachments: Sequence[str | os.PathLike[str]] = (),
+        task: Mapping[str, Any] | None = None,
     ) -> Iterator[Event]:
-        """One turn as events, of which the last is the reply. Setting `stop` cuts the reply short."""
-        return self._turn(thread, domain, stop).events("" if message is None else message)
+        """One turn as events, of which the last is the reply. Setting `stop` cuts the reply short.
 
-    def resume(self, thread: str, *, stop: threading.Event | None = None) -> Iterator[Event]:
+        `approve` answers when a tool call needs the user's consent: a function, or True for yes. `task` makes the
+        message a task's goal, and holds its `check` and `type`, if any.
+        """
+        extras = turn_input(self._core.services, attachments, task)
+        return self._turn(thread, domain, stop, approve).events("" if message is None else message, extras)
+
+    def resume(
+        self, thread: str, *, stop: threading.Event | None = None, approve: Approver | bool = False
+    ) -> Iterator[Event]:
         """Finish a turn that was killed; no events if there is none. The thread's next turn does this by itself."""
-        return self._turn(thread, None, stop).events(None)
+        return self._turn(thread, None, stop, approve).events(None)
 
     def close(self) -> None:
         core, self._opened = self._opened, None
@@ -100,10 +121,12 @@ class Memarch:
             raise InputError("This Memarch is closed. Open another on the same home.")
         return self._opened
 
-    def _turn(self, thread: str | None, domain: str | None, stop: threading.Event | None) -> Turn:
-        client = self._caller.client
+    def _turn(
+        self, thread: str | None, domain: str | None, stop: threading.Event | None, approve: Approver | bool
+    ) -> Turn:
+        client, name = self._caller.client, self._thread if thread is None else thread
         domain = domain or self._core.services.stores.domains.selected(client)
-        return Turn(self._core, self._thread if thread is None else thread, domain, client, stop or threading.Event())
+        return Turn(self._core, name, domain, client, stop or threading.Event(), approve)
 
 
 def new_thread_name() -> str:

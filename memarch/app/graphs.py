@@ -22,19 +22,24 @@ if TYPE_CHECKING:
     Builder = StateGraph[Any, Any, Any, Any]
     Compiled = CompiledStateGraph[Any, Any, Any, Any]
 
-GraphName = Literal["turn", "gate", "ladder", "consolidate"]
+GraphName = Literal["turn", "task", "gate", "ladder", "consolidate"]
 GRAPH_NAMES: tuple[GraphName, ...] = get_args(GraphName)
 
 
 class Graphs:
-    """`turn` and `gate` are checkpointed, and need a thread_id. The others are safe to run again instead."""
+    """`turn`, `task` and `gate` are checkpointed, and need a thread_id. The others are safe to run again instead."""
 
     def __init__(self, services: Services, tools: Callable[[], Sequence[Tool]], catalog: Catalog) -> None:
         self._services, self._tools, self._catalog = services, tools, catalog
+        self._described: dict[GraphName, str] = {}
 
     @cached_property
     def turn(self) -> "Compiled":
         return self.builder("turn").compile(self._services.stores.checkpoints.saver, name="turn")
+
+    @cached_property
+    def task(self) -> "Compiled":
+        return self.builder("task").compile(self._services.stores.checkpoints.saver, name="task")
 
     @cached_property
     def gate(self) -> "Compiled":
@@ -53,7 +58,10 @@ class Graphs:
         return build(*arguments)
 
     def describe(self, name: GraphName) -> str:
-        return f"{self._builders()[name][0].__doc__} Nodes: {', '.join(self.builder(name).nodes)}."
+        if name not in self._described:
+            nodes = ", ".join(self.builder(name).nodes)
+            self._described[name] = f"{self._builders()[name][0].__doc__} Nodes: {nodes}."
+        return self._described[name]
 
     def save(self, statement: Statement) -> Verdict:
         # A save is one transaction, so a kill leaves nothing to resume, and one checkpoint is enough.
@@ -84,11 +92,13 @@ class Graphs:
         from memarch.graphs.consolidate import build_consolidate
         from memarch.graphs.gate import build_gate
         from memarch.graphs.ladder import build_ladder
+        from memarch.graphs.task import build_task
         from memarch.graphs.turn import build_turn
 
         services = self._services
         return {
-            "turn": (build_turn, (services, self._tools(), self._catalog)),
+            "turn": (build_turn, (services, self._tools, self._catalog)),
+            "task": (build_task, (services, self._tools, self._catalog)),
             "gate": (build_gate, (services,)),
             "ladder": (build_ladder, (services, self._catalog)),
             "consolidate": (build_consolidate, (services,)),

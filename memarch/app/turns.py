@@ -1,10 +1,11 @@
 """Running a turn for a caller: one at a time for each thread, as a stream of events that can be stopped."""
 
 import queue
+import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -12,6 +13,7 @@ from memarch.app.core import Core
 from memarch.records.errors import InputError, MemarchError, ModelError, StorageError
 from memarch.records.events import Event, Reply, Usage
 from memarch.records.messages import message_id
+from memarch.records.tools import Answer, Approval, Approver
 from memarch.stores.checkpoints import GATE_THREAD_PREFIX
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 MAX_MESSAGE_CHARS = 200_000
 MAX_NAME_CHARS = 200
+# The limits on steps and tokens end a run long before this does.
+MAX_NODES = 1_000_000
 
 Emit = Callable[[Event], None]
 
@@ -32,6 +36,8 @@ class Turn:
     domain: str
     client: str
     stop: threading.Event
+    approve: Approver | bool
+    _answers: queue.SimpleQueue[Answer] = field(default_factory=queue.SimpleQueue)
 
     def __post_init__(self) -> None:
         for what, name in (("thread", self.thread), ("domain", self.domain)):
@@ -44,13 +50,13 @@ class Turn:
             if not is_name or name.startswith(GATE_THREAD_PREFIX):
                 raise InputError(f"A {what} needs a name of up to {MAX_NAME_CHARS} printable characters.")
 
-    def events(self, message: str | None) -> Iterator[Event]:
+    def events(self, message: str | None, extras: Mapping[str, Any] | None = None) -> Iterator[Event]:
         """Finish the thread's interrupted turn if it has one, then answer the message if there is one."""
         if message is not None and not (isinstance(message, str) and message.strip()):
             raise InputError("The message is empty.")
         if message and len(message) > MAX_MESSAGE_CHARS:
             raise InputError(f"The message is longer than the limit of {MAX_MESSAGE_CHARS:,} characters.")
-        return self._on_its_own_thread(lambda emit: self._run(message, emit))
+        return self._on_its_own_thread(lambda emit: self._run(message, extras or {}, emit))
 
     def _on_its_own_thread(self, work: Callable[[Emit], None]) -> Iterator[Event]:
         """Ctrl-C, or a caller that stops reading, then ends the reply and not the recording of it."""
@@ -68,15 +74,23 @@ class Turn:
         try:
             while isinstance(item := items.get(), Event):
                 yield item
+                if item.approval:  # On the caller's thread, which is where a terminal or a window can ask.
+                    self._answers.put(self._answer(item.approval))
         except BaseException:
             self.stop.set()
+            self._answers.put("no")
             raise
         finally:
             worker.join()
         if item is not None:
             raise item
 
-    def _run(self, message: str | None, emit: Emit) -> None:
+    def _answer(self, approval: Approval) -> Answer:
+        if callable(self.approve):
+            return self.approve(approval)
+        return "once" if self.approve is True and not approval.each_time else "no"
+
+    def _run(self, message: str | None, extras: Mapping[str, Any], emit: Emit) -> None:
         from langchain_core.messages import HumanMessage
 
         graphs, asked = self.core.graphs, uuid4().hex
@@ -88,35 +102,50 @@ class Turn:
                     with suppress(*((ModelError, InputError) if message else ())):
                         self._stream(None, emit)
                 if message:
-                    self._stream({"messages": [HumanMessage(storable(message), id=asked)]}, emit)
+                    self._stream(
+                        {"messages": [HumanMessage(storable(message), id=asked)], "task": None, **extras}, emit
+                    )
         except (ModelError, StorageError) as error:
             raise type(error)(f"{error} {self._fate_of(message, asked)}".strip()) from error
 
-    def _stream(self, start: dict[str, Any] | None, emit: Emit) -> None:
+    def _stream(self, start: Any, emit: Emit) -> None:
+        from langgraph.types import Command
+
         events, state = list[Event](), dict[str, Any]()
-        item: Any
-        for mode, item in self.core.graphs.turn.stream(
-            start, self._config, stream_mode=["custom", "values"], durability="sync"
-        ):
-            if mode == "values":
-                state = item
-            else:
-                events.append(Event(**item))
-                emit(events[-1])
+        while True:
+            items: Any = self.core.graphs.turn.stream(
+                start, self._config, stream_mode=["custom", "values"], durability="sync", subgraphs=True
+            )
+            for subgraph, mode, item in items:
+                if mode == "custom":
+                    events.append(Event(**item))
+                    emit(events[-1])
+                elif not subgraph:
+                    state = item
+            if not (interrupts := state.pop("__interrupt__", None)):
+                break
+            emit(Event(type="approval", approval=Approval(**interrupts[0].value)))
+            start = Command(resume=self._answers.get() or "no")
         if state["error"]:
             raise ModelError(state["error"])
         emit(Event(type="reply", reply=self._reply(state, events)))
 
     def _reply(self, state: dict[str, Any], events: list[Event]) -> Reply:
-        pieces = ("\n\n" if event.type == "tool" else event.text for event in events if event.type in ("token", "tool"))
+        pieces = (
+            one.text if one.type == "token" else "\n\n" for one in events if one.type in ("token", "tool", "progress")
+        )
         return Reply(
-            text="".join(pieces).strip(),
+            text=state["result"]["summary"] if state["result"] else re.sub("\n{4,}", "\n\n", "".join(pieces)).strip(),
             thread=self.thread,
             reasoning="".join(event.text for event in events if event.type == "reasoning"),
             recalled=[find["id"] for find in state["finds"] if find["fitted"]],
             verdicts=[event.verdict for event in events if event.verdict],
             usage=Usage(**state["usage"]),
-            stopped=state["stopped"],
+            model=next(iter(state["route"]), None),
+            files=state["changed"],
+            faults=state["faults"],
+            task=state["result"],
+            stopped=state["stopped"] or bool(state["halted"]),
         )
 
     def _fate_of(self, message: str | None, asked: str) -> str:
@@ -130,6 +159,5 @@ class Turn:
 
     @property
     def _config(self) -> "RunnableConfig":
-        return {
-            "configurable": {"thread_id": self.thread, "domain": self.domain, "client": self.client, "stop": self.stop}
-        }
+        options = {"thread_id": self.thread, "domain": self.domain, "client": self.client, "stop": self.stop}
+        return {"configurable": options, "recursion_limit": MAX_NODES}

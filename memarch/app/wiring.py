@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from memarch.llm.chat import ChatModel
 from memarch.llm.embeddings import Embedder
 from memarch.llm.onnx import OnnxEmbedder
-from memarch.llm.providers import chosen_endpoint, key_for
+from memarch.llm.providers import key_for, model_in_settings
 from memarch.llm.tokens import TokenCounter
 from memarch.memory.corrections import Corrections
 from memarch.memory.document_search import DocumentSearch
@@ -26,16 +25,21 @@ from memarch.memory.writing import Writer
 from memarch.records.errors import ConfigError, StorageError
 from memarch.records.events import Progress
 from memarch.records.fields import Clock
+from memarch.routing.router import Router
 from memarch.services import Services
 from memarch.settings import CONFIG_FILE, MINILM, Settings, home_folder, load_settings
 from memarch.stores.bundle import Stores
 from memarch.stores.home import Home
 from memarch.stores.keys import KeyStore
+from memarch.text.secrets import note_key
+from memarch.tools.editor import Editor
+from memarch.tools.edits import Edits
+from memarch.tools.fetching import Fetcher
+from memarch.tools.outside import OutsideServers
+from memarch.tools.sandbox import Sandbox
+from memarch.tools.workspace import Workspace
 
 log = logging.getLogger(__name__)
-
-# Masking a placeholder key such as "ollama" would mask that word in every message.
-MIN_MASKED_KEY_CHARS = 12
 
 
 def open_services(
@@ -43,13 +47,11 @@ def open_services(
 ) -> Services:
     home = Home(home_folder(path))
     settings, keys, now = load_settings(home.path, home.read(CONFIG_FILE), arguments), KeyStore(home), _in_utc(clock)
-    endpoint = chosen_endpoint(settings, keys.get)
+    chosen, secrets = model_in_settings(settings), list[str]()
     embedder_key = (
         key_for(settings.embedder_url, settings.embedder_api_key, keys.get) if settings.embedder_url else None
     )
-    secrets = tuple(
-        key for key in (endpoint and endpoint.key, embedder_key) if key and len(key) >= MIN_MASKED_KEY_CHARS
-    )
+    note_key(secrets, embedder_key)
 
     stores, minilm, tokens = Stores(home, secrets), OnnxEmbedder(), TokenCounter()
     embedder = _embedder(settings, embedder_key, minilm)
@@ -57,6 +59,11 @@ def open_services(
     judge, corrections = Judge(stores, reader, search, now), Corrections(stores, reader)
     facts, messages = FactSearch(stores, search, reader, now, settings), MessageSearch(stores, search, now)
     documents, eraser = DocumentSearch(stores, search), Eraser(stores, Planner(stores, reader))
+    router = Router(settings, stores, keys.get, secrets, now)
+    if chosen:  # So that its key is masked from the start.
+        router.connect(chosen)
+    workspace = Workspace(settings.workspace_folder, home.path)
+    edits = Edits(workspace)
     try:
         eraser.finish()
     except StorageError as error:
@@ -65,7 +72,8 @@ def open_services(
         settings=settings,
         clock=now,
         stores=stores,
-        model=ChatModel(endpoint) if endpoint else None,
+        router=router,
+        keys=keys,
         known_secrets=secrets,
         embedder=embedder,
         tokens=tokens,
@@ -79,6 +87,12 @@ def open_services(
         documents=documents,
         corrections=corrections,
         ladder=Ladder(stores, facts, documents, messages, corrections, tokens, now),
+        workspace=workspace,
+        edits=edits,
+        editor=Editor(edits, stores.file_changes),
+        sandbox=Sandbox(workspace, settings),
+        fetcher=Fetcher(),
+        outside=OutsideServers(settings.mcp_servers, settings.command_seconds),
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memarch.records.documents import Chunk, Document
 from memarch.records.errors import InputError
-from memarch.text.encodings import decode, storable, unicode_encoding
+from memarch.text.encodings import decode, is_binary, storable
 from memarch.text.keywords import keywords
 from memarch.text.secrets import redact
 from memarch.text.sentences import PASSAGE_CHARS, passage_spans
@@ -66,7 +66,7 @@ def _text_of(file: Path) -> str:
         data = file.read_bytes()
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
-    if data.startswith(b"%PDF") or (b"\0" in data[:8192].rstrip(b"\0") and unicode_encoding(data).startswith("utf-8")):
+    if is_binary(data):
         raise InputError(f"{file} is not text, Markdown, code or HTML.")
     text = storable(decode(data).rstrip("\0\x1a"))
     if file.suffix.lower() in (".html", ".htm", ".xhtml") or _HTML.match(text):

@@ -7,6 +7,7 @@ from memarch.app.wiring import open_services
 _graphs = Core(open_services(None, None, {}, None)).graphs
 
 turn = _graphs.builder("turn").compile(name="turn")
+task = _graphs.builder("task").compile(name="task")
 gate = _graphs.builder("gate").compile(name="gate")
 ladder = _graphs.builder("ladder").compile(name="ladder")
 consolidate = _graphs.builder("consolidate").compile(name="consolidate")

@@ -8,7 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
+from memarch.llm import text_tools
+from memarch.llm.ollama import Ollama
 from memarch.llm.providers import Endpoint
 from memarch.llm.reasoning import Part, ThinkSplitter
 from memarch.records.errors import ModelError
@@ -41,7 +44,18 @@ class Completion:
 class ChatModel:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self.takes_tools = True
+        self.takes_tools = endpoint.native_tools
+        self._running_context: int | None = None
+        self._context_is_stale = endpoint.is_ollama
+
+    @property
+    def context_window(self) -> int:
+        """Ollama tells the size only while the model is loaded, so it is asked again after each call."""
+        if self._context_is_stale:
+            self._context_is_stale = False
+            found = Ollama(self.endpoint.base_url).running_context(self.endpoint.model)
+            self._running_context = found or self._running_context
+        return self._running_context or self.endpoint.context_window
 
     def ask(self, prompt: str, stop: threading.Event | None = None) -> Completion:
         """A whole reply to one prompt, or ModelError."""
@@ -63,16 +77,17 @@ class ChatModel:
 
         stop = stop or threading.Event()
         options: dict[str, Any] = {"tools": list(tools)} if tools and self.takes_tools else {}
-        gathered = _Gathering(on_text)
-        for item in _interruptible(lambda: self._client.stream(list(messages), **options), stop):
+        sent = list(messages) if options else text_tools.as_text(messages, tools)
+        gathered = _Gathering(on_text, reads_calls=bool(tools))
+        for item in _interruptible(lambda: self._client.stream(sent, **options), stop):
             if not isinstance(item, Exception):
                 gathered.add(item)
             elif options and refuses_tools(item):
                 self.takes_tools = False
-                return self.stream(messages, (), on_text, stop)
+                return self.stream(messages, tools, on_text, stop)
             else:
                 gathered.completion.error = explain(item, self.endpoint)
-        completion = gathered.finish()
+        completion, self._context_is_stale = gathered.finish(), self.endpoint.is_ollama
         # A stream that just ends raises nothing.
         if not (completion.finish_reason or completion.error or stop.is_set()):
             completion.error = f"The reply from {self.endpoint.base_url} was cut off before its end. Try again."
@@ -86,10 +101,11 @@ class ChatModel:
 
 
 class _Gathering:
-    def __init__(self, on_text: Callable[[Part, str], None]) -> None:
+    def __init__(self, on_text: Callable[[Part, str], None], reads_calls: bool) -> None:
         self.completion = Completion()
         self._on_text = on_text
         self._splitter = ThinkSplitter()
+        self._hider = text_tools.CallHider() if reads_calls else None
         self._calls: AIMessageChunk | None = None
 
     def add(self, chunk: "AIMessageChunk") -> None:
@@ -106,14 +122,21 @@ class _Gathering:
     def finish(self) -> Completion:
         for part, text in self._splitter.flush():
             self._take(part, text)
-        if self._calls and self.completion.finish_reason:
+        held, self._hider = self._hider.held if self._hider else "", None
+        if not held.startswith(text_tools.OPEN):
+            self._take("token", held)
+        native = self._calls.tool_call_chunks if self._calls else []
+        calls = [(call["id"], call["name"] or "unnamed", call["args"] or "{}") for call in native]
+        # A call that was cut at the output limit would write half a file.
+        if self.completion.finish_reason not in ("", "length"):
             self.completion.tool_calls = [
-                ToolCall(call["id"] or f"call_{n}", call["name"] or "unnamed", call["args"] or "{}")
-                for n, call in enumerate(self._calls.tool_call_chunks)
+                ToolCall(key or f"call_{uuid4().hex[:8]}", name, arguments)
+                for key, name, arguments in calls or [(None, *call) for call in text_tools.calls_in(held)]
             ]
         return self.completion
 
     def _take(self, part: Part, text: str) -> None:
+        text = self._hider.feed(text) if self._hider and part == "token" else text
         if not text:
             return
         if part == "token":

@@ -1,6 +1,7 @@
 """Presets for OpenAI-compatible providers, and the endpoint that the settings choose."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 
 from memarch.records.errors import ConfigError, ModelError
+from memarch.records.models import RosterModel, Tier
 from memarch.settings import ProviderName, Settings
 
 DEFAULT_CONTEXT_WINDOW = 8_192
@@ -43,6 +45,8 @@ class Endpoint:
     context_window: int = DEFAULT_CONTEXT_WINDOW
     timeout: float = 120
     retries: int = 2
+    is_ollama: bool = False
+    native_tools: bool = True
 
 
 def preset_url(name: ProviderName) -> str:
@@ -61,8 +65,8 @@ def key_in_environment(base_url: str) -> str | None:
     return (os.environ.get(variable) or None) if variable else None
 
 
-def chosen_endpoint(settings: Settings, stored_key: Callable[[str], str | None]) -> Endpoint | None:
-    if settings.model.lower() == "none":
+def model_in_settings(settings: Settings) -> RosterModel | None:
+    if not settings.model or settings.forbids_models:
         return None
     base_url = settings.base_url or (settings.provider and preset_url(settings.provider))
     if not base_url:
@@ -70,10 +74,32 @@ def chosen_endpoint(settings: Settings, stored_key: Callable[[str], str | None])
             f'The model "{settings.model}" has no endpoint. '
             "Run `memarch setup`, or set MEMARCH_PROVIDER or MEMARCH_BASE_URL."
         )
-    key = key_for(base_url, settings.api_key, stored_key)
-    is_ollama = settings.provider == "ollama" or urlsplit(base_url).port == OLLAMA_PORT
-    window = settings.context_window or (OLLAMA_CONTEXT_WINDOW if is_ollama else DEFAULT_CONTEXT_WINDOW)
-    return Endpoint(settings.model, base_url, key, window, settings.timeout, settings.retries)
+    return RosterModel(
+        name=settings.model,
+        model=settings.model,
+        provider=settings.provider,
+        base_url=base_url,
+        context_window=settings.context_window,
+        tier=usual_tier(settings.model, base_url),
+    )
+
+
+def usual_tier(model: str, base_url: str) -> Tier:
+    """Local means on this machine. Ollama passes the models whose tag ends in "cloud" on to its makers' servers."""
+    host = urlsplit(base_url).hostname or ""
+    is_here = host in ("localhost", "::1") or re.fullmatch(r"127(?:\.\d+){3}", host)
+    return "local" if is_here and not model.endswith("cloud") else "standard"
+
+
+def endpoint_of(model: RosterModel, settings: Settings, stored_key: Callable[[str], str | None]) -> Endpoint:
+    """The key in the settings goes only to the address in the settings."""
+    is_chosen = model.base_url == (settings.base_url or (settings.provider and preset_url(settings.provider)))
+    key = key_for(model.base_url, settings.api_key if is_chosen else None, stored_key)
+    is_ollama = model.provider == "ollama" or urlsplit(model.base_url).port == OLLAMA_PORT
+    window = model.context_window or (OLLAMA_CONTEXT_WINDOW if is_ollama else DEFAULT_CONTEXT_WINDOW)
+    return Endpoint(
+        model.model, model.base_url, key, window, settings.timeout, settings.retries, is_ollama, model.native_tools
+    )
 
 
 def key_for(base_url: str, given: SecretStr | None, stored_key: Callable[[str], str | None]) -> str | None:

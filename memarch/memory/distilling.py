@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from memarch import prompts
 from memarch.llm.chat import ChatModel
@@ -15,6 +15,7 @@ from memarch.memory.reading import Reader
 from memarch.records.fields import Record, Text
 from memarch.records.memories import Kind, Statement
 from memarch.stores.episodes import Episode
+from memarch.text.replies import record_in
 from memarch.text.sentences import quote, sentences, shorten
 
 CLIENT = "consolidation"
@@ -62,9 +63,7 @@ def distill_with(model: ChatModel, episodes: Sequence[Episode], domain: str) -> 
     """What the model draws from the episodes; None if its reply cannot be read."""
     listed = "\n".join(f"{n}. {one.at:%Y-%m-%d} {quote(shorten(one.text, 500))}" for n, one in enumerate(episodes, 1))
     reply = model.ask(prompts.render("distill", episodes=listed)).text
-    try:
-        distilled = _Distilled.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
-    except ValidationError:
+    if (distilled := record_in(reply, _Distilled)) is None:
         return None
     kinds: dict[Kind, list[_Drawn]] = {"semantic": distilled.facts[:3], "reflective": distilled.lessons[:1]}
     cited = (

@@ -28,6 +28,7 @@ class Plan:
     redacted: dict[str, tuple[Message, set[Span]]] = field(default_factory=dict)
     reviews: set[str] = field(default_factory=set)
     topics: set[str] = field(default_factory=set)
+    entries: set[str] = field(default_factory=set)  # of the work log
     domain: str | None = None
     threads: set[str] = field(default_factory=set)  # whose checkpoints go
     words: set[str] = field(default_factory=set)  # the facts' telling words, to look for afterwards
@@ -63,6 +64,7 @@ class Planner:
         plan = Plan(self._with_dependants(chosen), list(messages))
         gone = set(plan.deleted_ids)
         reviews, topics = self.stores.reviews.waiting(), self.stores.topics.everything()
+        logged = [(entry.id, entry.domain, entry.text) for entry in self.stores.projects.all_entries()]
         for memory in plan.memories:
             trace = trace_of(memory.text, self.reader)
             unique = {term for term in trace.telling if not self._is_kept(term, memory.domain, gone)}
@@ -70,6 +72,7 @@ class Planner:
             self._add_echoes(plan, memory, trace, unique)
             asked = [(review.id, review.statement.in_domain, review.statement.text) for review in reviews]
             plan.reviews |= self._repeating(asked, memory, trace, unique)
+            plan.entries |= self._repeating(logged, memory, trace, unique)
             plan.topics |= self._repeating(
                 [(topic.id, topic.domain, topic.text) for topic in topics], memory, trace, unique
             )
@@ -89,6 +92,7 @@ class Planner:
         plan.domain = domain
         plan.reviews = {review.id for review in stores.reviews.waiting() if review.statement.in_domain == domain}
         plan.topics = {topic.id for topic in stores.topics.everything() if topic.domain == domain}
+        plan.entries = {entry.id for entry in stores.projects.all_entries() if entry.domain == domain}
         return self._with_checkpoints(plan)
 
     def for_documents(self, documents: Sequence[Document]) -> Plan:

@@ -37,6 +37,7 @@ class Eraser:
                 "vectors": sum(passage.vector is not None for passage in stores.passages.of(indexed)),
                 "reviews": len(plan.reviews),
                 "topics": len(plan.topics),
+                "notes": len(plan.entries),
                 "checkpoints": stores.checkpoints.count(plan.threads),
             }
             if preview:
@@ -72,11 +73,14 @@ class Eraser:
             stores.transcripts.rewrite(message, blank_out(message.text, spans))
         stores.reviews.delete(list(plan.reviews))
         stores.topics.delete(list(plan.topics))
+        stores.projects.delete_entries(plan.entries)
+        stores.file_changes.erase(plan.needles, {message.thread for message in plan.messages})
         stores.documents.delete([document.id for document in plan.documents])
         stores.transcripts.delete([message.id for message in plan.messages])
         stores.memories.delete([memory.id for memory in plan.memories])
         if plan.domain:
             stores.domains.delete(plan.domain)
+            stores.projects.delete_domain(plan.domain)
         stores.erasures.begin(plan.threads)
 
     def _remaining(self, needles: Sequence[str]) -> list[str]:

@@ -38,11 +38,14 @@ PROFILE_SCORE = 0.0
 ANSWERED_ABOVE = 0.6
 MESSAGE_RELEVANT_ABOVE = 0.38
 DOCUMENT_RELEVANT_ABOVE = 0.42
+LESSON_RELEVANT_ABOVE = 0.25
+LESSONS, LESSONS_CONSIDERED = 3, 200
 
 _ABOUT_MEMARCH = re.compile(
     r"\bmemarch\b|\bwhat (?:can|do) you do\b|\bhow do you work\b"
-    r"|\byour (?:own )?(?:tools?|operations?|graphs?|models?|domains?|commands?|features?|capabilities)\b"
-    r"|\b(?:tools?|operations?|graphs?|models?|domains?|commands?) (?:do|are|can) you\b"
+    r"|\byour (?:own )?(?:tools?|operations?|graphs?|models?|domains?|commands?|specialists?|blueprints?"
+    r"|features?|capabilities)\b"
+    r"|\b(?:tools?|operations?|graphs?|models?|domains?|commands?|specialists?|blueprints?) (?:do|are|can) you\b"
     r"|\b[a-z]+_(?:memory|memories|transcripts|context)\b",
     re.I,
 )
@@ -92,6 +95,19 @@ class Ladder:
         found = self._fit(self.load(relevant, domain), allowance("durable", budget, above) - spent(profile))
         self.stores.memories.count_access([find.id for find in found if find.fitted and find.sort == "memory"])
         return profile + found
+
+    def lessons(self, goal: str, domain: str, budget: int, above: Sequence[Find]) -> list[Find]:
+        """A lesson bears on a task that is only like its own, which recall would not count as relevant."""
+        search = self.facts.search
+        query, known = search.query("fact", domain, goal), {find.id for find in above if find.fitted}
+        ids = set(self.stores.memories.lessons(domain, self.clock(), LESSONS_CONSIDERED)) - known
+        scores = {key: one.rough_score for key, one in search.matches(query, ids).items()} if query else {}
+        finds = [
+            Find(rung="durable", sort="memory", id=key, score=round(scores[key], 4))
+            for key in sorted(scores, key=lambda key: -scores[key])[:LESSONS]
+            if scores[key] > LESSON_RELEVANT_ABOVE
+        ]
+        return self._fit(self.load(finds, domain), budget // 2)
 
     def transcripts(
         self, query: str, domain: str, budget: int, above: Sequence[Find], in_view: Collection[str]

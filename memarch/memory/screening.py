@@ -45,6 +45,9 @@ def screen(statement: Statement, reading: Reading) -> Decision | None:
     if statement.manner == "insisted":
         return None
     refusal = Decision(outcome="rejected", reason=f"It reads as {_JUNK[reading.junk]}, not as a fact to keep.")
+    if statement.manner == "hearsay":
+        doubt = Decision(outcome="needs_confirmation", reason="It may come from a file or a tool, not from the user.")
+        return refusal if reading.worth < JUNK_BELOW else doubt
     if statement.distinct or statement.replaces or statement.attribute or statement.kind != "semantic":
         return refusal if reading.worth < VOUCHED_JUNK_BELOW and reading.junk in _PLAIN_JUNK else None
     if reading.worth < (JUNK_BELOW if reading.wording.language == "en" else FOREIGN_JUNK_BELOW):

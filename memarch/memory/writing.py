@@ -64,10 +64,10 @@ class Writer:
         now = self.clock()
         dated = statement.model_copy(update={"at": statement.at or now})
         review = self.stores.reviews.ask("conflict" if decision.targets else "candidate", dated, decision.targets, now)
-        related = self._shown(decision, related_ids)
-        return Verdict(
-            outcome=decision.outcome, reason=decision.reason, text=statement.text, related=related, review=review
-        )
+        related, reason = self._shown(decision, related_ids), decision.reason
+        if statement.manner == "hearsay":
+            reason = "It was said after reading a file or a tool's output, so it waits for the user to confirm it."
+        return Verdict(outcome=decision.outcome, reason=reason, text=statement.text, related=related, review=review)
 
     def confirm(self, memory_ids: Sequence[str]) -> None:
         for memory_id in memory_ids:

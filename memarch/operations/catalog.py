@@ -35,7 +35,8 @@ class ToolExplanation(Record):
 
 @operation("read")
 def system_catalog(context: Context, asked: CatalogInput) -> Entries:
-    """List what this memarch has: operations, the model's tools, graphs, models and domains."""
+    """List what this memarch has: operations, the model's tools, graphs, models, domains, blueprints,
+    specialists and projects."""
     return Entries(entries=[entry for entry in context.catalog() if asked.section in (None, entry.section)])
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from memarch.operations.definition import Context, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Query, Record
+from memarch.records.models import Choice
 from memarch.records.recalled import Find, Recalled, Rung
 from memarch.records.verdicts import Outcome
 
@@ -43,6 +44,7 @@ class Explanation(Record):
     budget: int
     rungs: list[Rung]
     found: list[Recalled]
+    route: list[Choice] = Field(description="The models, in the order in which they were to be tried.")
     written: list[Written]
 
 
@@ -62,7 +64,7 @@ def pre_action_context(context: Context, asked: ContextInput) -> ActionContext:
 
 @operation("read")
 def explain_turn(context: Context, asked: ExplainInput) -> Explanation:
-    """Show for a recent turn what each rung found, the scores, what fitted the budget, and what was written."""
+    """Show for a recent turn what each rung found, the scores, what fitted, the route, and what was written."""
     stores = context.services.stores
     recent = stores.traces.recent(asked.thread, asked.back)
     if recent is None:
@@ -81,5 +83,6 @@ def explain_turn(context: Context, asked: ExplainInput) -> Explanation:
         budget=trace["budget"],
         rungs=trace["rungs"],
         found=context.services.ladder.load(finds, message.domain, context.catalog()),
+        route=trace["choices"],
         written=[Written(**one, text=texts.get(one["id"])) for one in trace["written"]],
     )

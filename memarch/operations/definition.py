@@ -12,7 +12,7 @@ from memarch.records.catalog import Catalog
 from memarch.records.errors import InputError
 from memarch.records.events import Progress
 from memarch.records.memories import Memory, Statement
-from memarch.records.tools import Caller, Effect
+from memarch.records.tools import Approval, Caller, Effect
 from memarch.records.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -69,6 +69,10 @@ class Context:
         raise InputError(f'There is no memory with the id "{memory_id}".')
 
 
+# What to ask the user before the chat model's call runs; None when this call needs no asking.
+Asks = Callable[[Context, Any], Approval | None]
+
+
 @dataclass(frozen=True)
 class Operation:
     name: str
@@ -78,6 +82,7 @@ class Operation:
     handler: Callable[[Context, Any], BaseModel]
     effect: Effect
     surfaces: tuple[Surface, ...]
+    asks: Asks | None
 
     def parameters(self, without: tuple[str, ...] = ()) -> dict[str, Any]:
         """The input's JSON Schema, less what only costs an agent tokens."""
@@ -86,13 +91,15 @@ class Operation:
         return {"type": "object", "properties": properties, "required": schema.get("required", [])}
 
 
-def operation(effect: Effect, *surfaces: Surface) -> Callable[[Callable[[Context, Any], BaseModel]], Operation]:
+def operation(
+    effect: Effect, *surfaces: Surface, asks: Asks | None = None
+) -> Callable[[Callable[[Context, Any], BaseModel]], Operation]:
     """Define an operation by its handler's name, docstring and types."""
 
     def define(handler: Callable[[Context, Any], BaseModel]) -> Operation:
         _, input_type, output_type = get_type_hints(handler).values()
         description = " ".join((inspect.getdoc(handler) or "").split())
-        return Operation(handler.__name__, description, input_type, output_type, handler, effect, surfaces)
+        return Operation(handler.__name__, description, input_type, output_type, handler, effect, surfaces, asks)
 
     return define
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from memarch.operations.definition import Context, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name
+from memarch.records.tools import Approval
 from memarch.records.verdicts import Receipt
 
 
@@ -36,7 +37,11 @@ class ResetInput(_Previewable):
     confirm: bool = False
 
 
-@operation("destructive", "model", "mcp")
+def _asks_to_forget(context: Context, asked: ForgetInput) -> Approval:
+    return Approval(tool="forget_memory", action="forget_memory", detail=context.memory(asked.id).text)
+
+
+@operation("destructive", "model", "mcp", asks=_asks_to_forget)
 def forget_memory(context: Context, asked: ForgetInput) -> Receipt:
     """Erase a memory for good, with its earlier versions and its traces in messages. Only when the user asks."""
     return context.services.eraser.forget(

@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 
 from memarch.operations.definition import Context, operation
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
-from memarch.records.memories import Hit, Layer, Memory, Proposal, Statement
+from memarch.records.memories import Hits, Layer, Memory, Proposal, Statement
 from memarch.records.verdicts import Verdict
 
 
@@ -16,10 +16,6 @@ class RecallInput(Arguments):
     limit: Limit = 10
     as_of: Moment | None = Field(None, description="Recall what was true at this time.")
     all_domains: bool = False
-
-
-class Hits(Record):
-    hits: list[Hit]
 
 
 class ListInput(Arguments):
@@ -61,8 +57,14 @@ def save_memory(context: Context, proposal: Proposal) -> Verdict:
         source="agent-inferred" if caller.is_agent else "user-confirmed" if answers else "user-explicit",
         client=caller.client,
         message_ids=[caller.message_id] if caller.message_id else [],
+        manner="hearsay" if caller.has_read_outside else "plain",
     )
-    return context.graphs.save(statement)
+    verdict = context.graphs.save(statement)
+    if caller.may_see_sensitive:
+        return verdict
+    hidden = context.services.stores.memories.sensitive_among([*verdict.retired, *(one.id for one in verdict.related)])
+    shown = [fact for fact in verdict.related if fact.id not in hidden]
+    return verdict.model_copy(update={"related": shown, "reason": "It concerns a sensitive memory."} if hidden else {})
 
 
 @operation("read", "model", "mcp")
@@ -73,6 +75,7 @@ def recall_memory(context: Context, asked: RecallInput) -> Hits:
     with services.stores.reading():
         domains = services.stores.domains.names() if asked.all_domains else [context.domain(asked.domain)]
         hits = services.facts.find(asked.query, domains, asked.limit, asked.as_of)
+        hits = [hit for hit in hits if context.caller.may_see_sensitive or not hit.sensitive]
         services.stores.memories.count_access([hit.id for hit in hits])
     return Hits(hits=hits)
 

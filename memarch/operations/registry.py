@@ -6,21 +6,32 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from memarch.operations import (
+    approvals,
     catalog,
+    commands,
+    configuration,
     context,
     documents,
     domains,
     editing,
     forgetting,
+    health,
     links,
     memories,
+    ollama,
+    performance,
+    projects,
     reviews,
+    roster,
     topics,
     transcripts,
     upkeep,
+    web,
+    workspace,
 )
 from memarch.operations.definition import Context, Operation, Surface
-from memarch.records.errors import InputError, faults_of
+from memarch.records.errors import ArgumentError, InputError, faults_of
+from memarch.records.tools import Approval
 
 _MODULES = (
     memories,
@@ -33,8 +44,18 @@ _MODULES = (
     documents,
     domains,
     links,
+    workspace,
+    commands,
+    web,
+    approvals,
+    projects,
+    roster,
+    performance,
+    ollama,
     catalog,
     upkeep,
+    configuration,
+    health,
 )
 
 OPERATIONS = {one.name: one for module in _MODULES for one in vars(module).values() if isinstance(one, Operation)}
@@ -45,6 +66,21 @@ def offered_on(surface: Surface) -> list[Operation]:
 
 
 def dispatch(name: str, arguments: Mapping[str, Any], within: Context) -> BaseModel:
+    checked = _checked(name, arguments, within)
+    return OPERATIONS[name].handler(within, checked)
+
+
+def approval_for(name: str, arguments: Mapping[str, Any], within: Context) -> Approval | None:
+    """What the user must allow before the chat model's call is dispatched."""
+    checked, found = _checked(name, arguments, within), OPERATIONS[name]
+    if found.effect in ("read", "write"):
+        return None
+    if found.asks:
+        return found.asks(within, checked)
+    return Approval(tool=name, action=name, detail=checked.model_dump_json(exclude_defaults=True))
+
+
+def _checked(name: str, arguments: Mapping[str, Any], within: Context) -> BaseModel:
     if name not in OPERATIONS:
         raise catalog.unknown_operation(name, list(OPERATIONS))
     if not isinstance(arguments, Mapping):
@@ -55,7 +91,6 @@ def dispatch(name: str, arguments: Mapping[str, Any], within: Context) -> BaseMo
     blanks = (None, "") if within.caller.is_agent else (None,)
     given = {key: value for key, value in arguments.items() if not (key in optional and value in blanks)}
     try:
-        checked = OPERATIONS[name].input.model_validate(given)
+        return OPERATIONS[name].input.model_validate(given)
     except ValidationError as error:
-        raise InputError(f"Bad input for {name}: {faults_of(error)}.") from None
-    return OPERATIONS[name].handler(within, checked)
+        raise ArgumentError(f"Bad input for {name}: {faults_of(error)}.") from None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from memarch.records.fields import Record
 
-Section = Literal["operations", "tools", "graphs", "models", "domains"]
+Section = Literal["operations", "tools", "graphs", "models", "domains", "blueprints", "specialists", "projects"]
 
 
 class CatalogEntry(Record):

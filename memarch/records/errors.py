@@ -11,6 +11,14 @@ class InputError(MemarchError):
     """The caller's arguments or file cannot be used."""
 
 
+class ArgumentError(InputError):
+    """The arguments do not fit the operation's schema."""
+
+
+class ToolError(MemarchError):
+    """A web site or an outside MCP server failed."""
+
+
 class ConfigError(MemarchError):
     """The settings cannot be used."""
 

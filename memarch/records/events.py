@@ -6,7 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from memarch.records.fields import Record
+from memarch.records.tools import Approval
 from memarch.records.verdicts import Receipt, Verdict
+from memarch.records.work import TaskResult
 
 # Told what is being done, how much is done, and of how much (0 when that is not known).
 Progress = Callable[[str, int, int], None]
@@ -26,14 +28,20 @@ class Reply(Record):
     recalled: list[str] = Field(default_factory=list, description="Ids of the memories and messages in its context.")
     verdicts: list[Verdict] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)
-    stopped: bool = False
+    model: str | None = Field(None, description="The roster's name for the model that answered.")
+    files: list[str] = Field(default_factory=list, description="The paths that its file tools changed.")
+    faults: list[str] = Field(default_factory=list, description="What review found and the model did not fix.")
+    task: TaskResult | None = None
+    stopped: bool = Field(False, description="By the caller, or at a limit.")
 
 
 class Event(Record):
-    """One step of a turn. `verdict`, `receipt` and `reply` are set on the events of those types."""
+    """One step of a turn. `approval`, `verdict`, `receipt` and `reply` are set on the events of those types."""
 
-    type: Literal["token", "reasoning", "tool", "notice", "verdict", "receipt", "reply"]
+    type: Literal["token", "reasoning", "tool", "notice", "progress", "approval", "verdict", "receipt", "reply"]
     text: str = ""
+    detail: str = ""
+    approval: Approval | None = None
     verdict: Verdict | None = None
     receipt: Receipt | None = None
     reply: Reply | None = None

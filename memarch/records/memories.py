@@ -41,7 +41,8 @@ class Statement(Proposal):
     derived_from: list[str] = Field(default_factory=list, description="The episodes that it was distilled from.")
     # insisted: the user asked for it to be kept. correction: they said that what is known is wrong.
     # overheard: it was picked out of a conversation, so a doubtful one waits for review.
-    manner: Literal["plain", "insisted", "correction", "overheard"] = "plain"
+    # hearsay: a model says so after reading tool output, so it waits for the user to confirm it.
+    manner: Literal["plain", "insisted", "correction", "overheard", "hearsay"] = "plain"
 
     @property
     def in_domain(self) -> str:
@@ -108,4 +109,9 @@ class Hit(Record):
     relevance: float = Field(description="The chance that it bears on the query.")
     layer: Layer
     domain: str
+    sensitive: bool
     in_doubt: bool = Field(False, description="A question about whether it still holds is waiting for review.")
+
+
+class Hits(Record):
+    hits: list[Hit]

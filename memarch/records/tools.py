@@ -1,12 +1,16 @@
-"""A tool as the turn graph sees it."""
+"""A tool as the graphs see it, and asking the user before it runs."""
 
+import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-Effect = Literal["read", "write", "destructive"]
+from memarch.records.fields import Record
+
+Effect = Literal["read", "write", "destructive", "external"]
+Answer = Literal["once", "thread", "always", "no", "never"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,31 @@ class Caller:
     client: str
     is_agent: bool = False
     domain: str | None = None
+    thread: str | None = None
     message_id: str | None = None
+    may_see_sensitive: bool = True
+    has_read_outside: bool = False  # Text from a file, a command or the web may be speaking through it.
+    may_run_unconfined: bool = False
+    page_chars: int = 1_000_000  # How much of a long text it has room for at once.
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+class Approval(Record):
+    """A question to the user about one tool call."""
+
+    tool: str
+    action: str = Field(description='What an answer of "thread", "always" or "never" covers.')
+    detail: str = Field(description="The diff, the command, or the arguments.")
+    each_time: bool = Field(False, description="There is no sandbox, so only an answer to this very question counts.")
+
+
+class StandingAnswer(Record):
+    action: str
+    thread: str | None
+    allowed: bool
+
+
+Approver = Callable[[Approval], Answer]
 
 
 @dataclass(frozen=True)
@@ -24,5 +52,21 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any]
-    effect: Effect
     run: Callable[[Mapping[str, Any], Caller], BaseModel]
+    asks: Callable[[Mapping[str, Any], Caller], Approval | None]
+    is_outside: bool = False  # Its result is text that the user did not write.
+
+
+class ToolText(Record):
+    text: str
+
+
+class Ran(Record):
+    exit_code: int
+    output: str = Field(description="Standard output and error. Of a long one, the start and the end.")
+    sandbox: str
+    note: str = ""
+
+
+class FilesChanged(Record):
+    changed: list[str] = Field(description="Paths from the workspace's root.")

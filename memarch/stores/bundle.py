@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
+from memarch.stores.calls import CallStore
 from memarch.stores.checkpoints import CheckpointStore
 from memarch.stores.chroma import ChromaDirectory
 from memarch.stores.database import Database
@@ -10,11 +11,16 @@ from memarch.stores.documents import DocumentStore
 from memarch.stores.domains import DomainStore
 from memarch.stores.episodes import EpisodeStore
 from memarch.stores.erasures import ErasureStore
+from memarch.stores.file_changes import FileChangeStore
 from memarch.stores.home import Home
 from memarch.stores.links import LinkStore
 from memarch.stores.memories import MemoryStore
 from memarch.stores.passages import PassageStore
+from memarch.stores.permissions import PermissionStore
+from memarch.stores.playbooks import PlaybookStore
+from memarch.stores.projects import ProjectStore
 from memarch.stores.reviews import ReviewStore
+from memarch.stores.roster import RosterStore
 from memarch.stores.topics import TopicStore
 from memarch.stores.traces import TraceStore
 from memarch.stores.transcripts import TranscriptStore
@@ -36,6 +42,12 @@ class Stores:
         self.traces = TraceStore(self.database)
         self.reviews = ReviewStore(self.database)
         self.erasures = ErasureStore(self.database)
+        self.roster = RosterStore(self.database)
+        self.permissions = PermissionStore(self.database)
+        self.calls = CallStore(self.database)
+        self.file_changes = FileChangeStore(self.database)
+        self.projects = ProjectStore(self.database)
+        self.playbooks = PlaybookStore(home)
         self.vectors = VectorIndex(self.database, self.passages, ChromaDirectory.of(home))
         self.checkpoints = CheckpointStore(home, known_secrets)
 

@@ -8,7 +8,7 @@ from memarch.records.domains import Domain
 from memarch.records.fields import DEFAULT_DOMAIN
 from memarch.stores.database import Database
 from memarch.stores.memories import CURRENT
-from memarch.stores.tables import domains, memories, messages, selections, shelves, topics
+from memarch.stores.tables import domains, memories, messages, projects, selections, shelves, topics
 
 _SELECTED = select(selections.c.domain).where(selections.c.client == bindparam("client"))
 
@@ -20,7 +20,9 @@ class DomainStore:
         self._database = database
 
     def names(self) -> list[str]:
-        query = union(select(domains.c.name), select(shelves.c.domain), select(topics.c.domain))
+        query = union(
+            select(domains.c.name), select(shelves.c.domain), select(topics.c.domain), select(projects.c.domain)
+        )
         with self._database.read() as connection:
             return sorted({DEFAULT_DOMAIN, *connection.execute(query).scalars()})
 

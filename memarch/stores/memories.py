@@ -114,6 +114,19 @@ class MemoryStore:
                 connection.execute(_ABOUT, {"domain": domain, "attribute": attribute, "limit": limit}).scalars()
             )
 
+    def lessons(self, domain: str, now: datetime, limit: int) -> list[str]:
+        """The newest current ones."""
+        query = select(_m.id).where(_m.domain == domain, _m.kind == "reflective", CURRENT)
+        with self._database.read() as connection:
+            return list(connection.execute(query.order_by(_m.serial.desc()).limit(limit), {"now": now}).scalars())
+
+    def sensitive_among(self, ids: Sequence[str]) -> set[str]:
+        """Those of the ids that are of sensitive memories, or of messages that stated one or were given one."""
+        of_memories = select(_m.id).where(_m.sensitive, _m.id.in_(ids))
+        of_messages = select(mentions.c.message_id).join(memories).where(_m.sensitive, mentions.c.message_id.in_(ids))
+        with self._database.read() as connection:
+            return set(connection.execute(of_memories.union(of_messages)).scalars())
+
     def during(self, domain: str, period: Period, limit: int) -> list[str]:
         """The newest memories that began in a period."""
         span = datetime.combine(period.first, time.min, UTC), datetime.combine(period.last, time.max, UTC)

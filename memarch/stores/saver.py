@@ -14,8 +14,11 @@ from memarch.stores.checkpoints import GATE_THREAD_PREFIX, KEPT_RUNS
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
+# Each checkpoint holds the whole window, and a run with many tool calls makes hundreds.
+KEPT_OF_A_RUN = 16
+
 # Ids and version numbers can look like keys or card numbers.
-_NOT_TEXT = frozenset({"id", "tool_call_id", "ts", "channel_versions", "versions_seen"})
+_NOT_TEXT = frozenset({"id", "key", "tool_call_id", "ts", "channel_versions", "versions_seen"})
 
 # A run's first checkpoint has the source "input", and its parent is where the run before it ended.
 _PRUNE_THREAD = """
@@ -24,6 +27,12 @@ _PRUNE_THREAD = """
         WHERE thread_id = :thread AND checkpoint_ns = ''
           AND (checkpoint_id = :last_end OR parent_checkpoint_id = '')
         ORDER BY checkpoint_id DESC LIMIT :kept)
+"""
+_PRUNE_LONG_RUN = """
+    DELETE FROM {table} WHERE thread_id = :thread AND checkpoint_ns = :namespace AND checkpoint_id IN (
+        SELECT checkpoint_id FROM checkpoints
+        WHERE thread_id = :thread AND checkpoint_ns = :namespace AND parent_checkpoint_id != ''
+        ORDER BY checkpoint_id DESC LIMIT -1 OFFSET :kept)
 """
 _OLD_GATE_RUNS = """
     SELECT thread_id FROM checkpoints WHERE thread_id > :prefix AND thread_id < :prefix || '~'
@@ -63,7 +72,7 @@ class RedactingSerializer(JsonPlusSerializer):
 
 
 class PruningSaver(SqliteSaver):
-    """Keeps the latest run of each thread whole, and the ends of the 20 before it."""
+    """Keeps the last steps of each thread's latest run, and the ends of the 20 before it."""
 
     def put(
         self,
@@ -75,6 +84,8 @@ class PruningSaver(SqliteSaver):
         saved = super().put(config, checkpoint, metadata, new_versions)
         where = config["configurable"]
         thread = str(where["thread_id"])
+        if metadata.get("step", 0) % KEPT_OF_A_RUN == KEPT_OF_A_RUN - 1:
+            self._prune_long_run(thread, where["checkpoint_ns"])
         if where["checkpoint_ns"]:
             return saved
         if thread.startswith(GATE_THREAD_PREFIX):
@@ -94,6 +105,12 @@ class PruningSaver(SqliteSaver):
                 values,
             )
             cursor.execute("DELETE FROM writes WHERE thread_id = :thread AND checkpoint_id < :start", values)
+
+    def _prune_long_run(self, thread: str, namespace: str) -> None:
+        values = {"thread": thread, "namespace": namespace, "kept": KEPT_OF_A_RUN}
+        with self.cursor() as cursor:
+            for table in ("writes", "checkpoints"):
+                cursor.execute(_PRUNE_LONG_RUN.format(table=table), values)
 
     def _prune_gate_runs(self) -> None:
         with self.cursor() as cursor:

@@ -232,3 +232,70 @@ erasures = Table(
     Column("threads", JSON, nullable=False),
     sqlite_autoincrement=True,
 )
+
+models = Table("models", metadata, Column("name", Text, primary_key=True), Column("entry", JSON, nullable=False))
+
+grades = Table(
+    "grades",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("work_id", Text, nullable=False, index=True),
+    Column("model", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("complexity", Text, nullable=False),
+    Column("score", Float, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Index("ix_grades_type", "type", "id"),
+)
+
+# Changes to the default whitelist. A program with no list of subcommands, not even an empty one, was removed.
+programs = Table("programs", metadata, Column("name", Text, primary_key=True), Column("subcommands", JSON))
+
+# Standing answers to approvals. An empty thread means every thread.
+answers = Table(
+    "answers",
+    metadata,
+    Column("action", Text, primary_key=True),
+    Column("thread", Text, primary_key=True),
+    Column("allowed", Boolean, nullable=False),
+)
+
+calls = Table("calls", metadata, Column("turn", Text, primary_key=True), Column("call_id", Text, primary_key=True))
+
+# What a path held before a turn changed it: no mode means nothing, and no data a folder.
+file_changes = Table(
+    "file_changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("workspace", Text, nullable=False),
+    Column("turn", Text, nullable=False, index=True),
+    Column("thread", Text),
+    Column("path", Text, nullable=False),
+    Column("after", Text, nullable=False),
+    Column("mode", Integer),
+    Column("data", LargeBinary),
+)
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("domain", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("is_open", Boolean, nullable=False),
+    Column("opened_at", UtcTime, nullable=False),
+)
+
+worklog = Table(
+    "worklog",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("domain", Text, nullable=False),
+    Column("project", Text),
+    Column("kind", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("message_id", ForeignKey("messages.id", ondelete="CASCADE"), index=True),
+    Index("ix_worklog_project", "domain", "kind", "project"),
+)

@@ -38,12 +38,21 @@ def legacy_encoding(sample: bytes) -> str:
     return best.encoding if best else "cp1252"
 
 
-def decode(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     try:
-        text = data.decode(unicode_encoding(data))
+        data.decode(encoding := unicode_encoding(data))
     except UnicodeDecodeError:
-        text = data.decode(legacy_encoding(data), errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return legacy_encoding(data)
+    return encoding
+
+
+def is_binary(data: bytes) -> bool:
+    has_nul = b"\0" in data[:8192].rstrip(b"\0")
+    return data.startswith(b"%PDF") or (has_nul and unicode_encoding(data).startswith("utf-8"))
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def storable(text: str) -> str:

@@ -86,6 +86,12 @@ def holds_secret(text: str) -> bool:
     return MASK in text or next(_secret_spans(text), None) is not None
 
 
+def note_key(known: list[str], key: str | None) -> None:
+    """Add a key to those that are masked. Masking a placeholder such as "ollama" would mask that word everywhere."""
+    if key and len(key) >= 12 and key not in known:
+        known.append(key)
+
+
 def masked(key: str) -> str:
     """Enough of a key to recognise it by."""
     return f"…{key[-4:]}" if len(key) >= 16 else "…"

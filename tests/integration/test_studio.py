@@ -28,7 +28,13 @@ def test_studio_runs_a_turn_and_a_save(tmp_path, server, model_in_environment, m
     ]
     quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
     with serving(command, f"{url}/ok", tmp_path, quiet), get_sync_client(url=url) as client:
-        assert {one["graph_id"] for one in client.assistants.search()} == {"turn", "gate", "ladder", "consolidate"}
+        assert {one["graph_id"] for one in client.assistants.search()} == {
+            "turn",
+            "task",
+            "gate",
+            "ladder",
+            "consolidate",
+        }
         saved = client.runs.wait(None, "gate", input={"text": "I use Windows on my laptop"})
         assert saved["verdict"]["outcome"] == "stored"
 

@@ -93,14 +93,7 @@ def import_transcripts(context: typer.Context, path: Path, domain: Domain = None
 
 def ingest(context: typer.Context, path: Path, domain: Domain = None, as_json: Json = False) -> None:
     """Add a file or folder to the knowledge base."""
-
-    def show(result: display.Result) -> None:
-        counts = ", ".join(f"{result[state]} {state}" for state in ("added", "updated", "unchanged", "removed"))
-        display.say(f"Documents: {counts}, {len(result['skipped'])} skipped.")
-        for reason in result["skipped"]:
-            display.note(reason)
-
-    _run(context, "ingest_documents", {"path": path, "domain": domain}, as_json, show)
+    _run(context, "ingest_documents", {"path": path, "domain": domain}, as_json, display.show_ingested)
 
 
 def call(

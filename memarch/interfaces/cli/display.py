@@ -91,6 +91,29 @@ def show_memories(memories: Sequence[Result], if_none: str) -> None:
         note(if_none)
 
 
+def show_lines(lines: Sequence[str], if_none: str) -> None:
+    if lines:
+        say("\n".join(lines))
+    elif if_none:
+        note(if_none)
+
+
+def show_ingested(result: Result) -> None:
+    counts = ", ".join(f"{result[state]} {state}" for state in ("added", "updated", "unchanged", "removed"))
+    say(f"Documents: {counts}, {len(result['skipped'])} skipped.")
+    for reason in result["skipped"]:
+        note(reason)
+
+
+def show_route(route: Result) -> None:
+    job = route["job"]
+    say(f"{job['type']}, {job['complexity']}, {job['language']}, {job['tokens']} tokens", "bold")
+    show_lines(
+        [f"{one['model']}: {one['reason']}" for one in (*route["choices"], *route["passed_over"])],
+        "There are no models.",
+    )
+
+
 def counted(erased: Mapping[str, int]) -> str:
     singular = {"memories": "memory"}
     parts = [f"{n} {singular.get(place, place[:-1]) if n == 1 else place}" for place, n in erased.items() if n]
@@ -119,6 +142,8 @@ def show_explanation(turn: Result) -> None:
                 "" if item["fitted"] else "dim",
             )
     say(f"budget: {sum(item['tokens'] for item in turn['found'] if item['fitted'])} of {turn['budget']} tokens", "cyan")
+    for choice in turn["route"]:
+        say(f"route: {choice['model']}, {choice['reason']}", "cyan")
     say(f"written: {len(turn['written']) or 'nothing'}", "cyan")
     for one in turn["written"]:
         retired = f"  retired {', '.join(one['retired'])}" if one["retired"] else ""

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from memarch.interfaces.cli import commands, forget, review
-from memarch.interfaces.cli.options import Domain, Json, Thread
+from memarch.interfaces.cli import commands, doctor, forget, review, run
+from memarch.interfaces.cli.opening import opened
+from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
@@ -20,6 +21,7 @@ app = typer.Typer(
 def root(
     context: typer.Context,
     home: Annotated[Path | None, typer.Option(help="The home folder. Default: MEMARCH_HOME, or ~/.memarch.")] = None,
+    workspace: Workspace = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """A personal agent whose memory stays true. With no command, opens the chat."""
@@ -34,22 +36,31 @@ def root(
 @app.command()
 def chat(
     context: typer.Context,
-    message: Annotated[str | None, typer.Argument(help="Answer this and quit. - reads it from standard input.")] = None,
+    message: Annotated[
+        str | None,
+        typer.Argument(help="Answer this, or run this slash command, and quit. - reads it from standard input."),
+    ] = None,
     thread: Thread = None,
     domain: Domain = None,
+    workspace: Workspace = None,
+    attach: Attach = None,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Chat, in a new thread unless one is named."""
     from memarch.interfaces.cli.chat import chat_once, converse
-    from memarch.interfaces.cli.opening import opened
+    from memarch.interfaces.cli.conversation import Conversation
 
-    with opened(context) as memarch:
+    with opened(context, workspace) as memarch:
+        conversation = Conversation.begin(memarch, thread, domain, yes)
+        conversation.attachments = attach or []
         if message is None and not as_json:
-            converse(memarch, thread, domain)
+            converse(conversation, resumed=thread)
         else:
-            chat_once(memarch, sys.stdin.read() if message in (None, "-") else str(message), thread, domain, as_json)
+            chat_once(conversation, sys.stdin.read() if message in (None, "-") else str(message), as_json)
 
 
+app.command()(run.run)
 app.command()(commands.save)
 app.command()(commands.recall)
 app.command("list")(commands.list_memories)
@@ -86,12 +97,7 @@ def setup(
     set_up(context.obj, provider, base_url, model, sys.stdin.readline() if key_stdin else None, download)
 
 
-@app.command()
-def doctor(context: typer.Context, as_json: Json = False) -> None:
-    """Check the settings, the stores, the embedder and the model."""
-    from memarch.interfaces.cli.doctor import report
-
-    raise typer.Exit(0 if report(context.obj, as_json) else 1)
+app.command()(doctor.doctor)
 
 
 def main() -> None:

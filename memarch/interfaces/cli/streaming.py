@@ -33,10 +33,12 @@ def show_turn(start: Callable[[threading.Event], Iterator[Event]], review_comman
                 answer.end()
                 reply = event.reply or reply
                 _show_step(event, review_command)
-                if event.type in ("tool", "notice"):
+                if event.type in ("tool", "notice", "progress"):
                     answer.wait()
         finally:
             answer.end()
+    if stop.is_set():
+        display.note("Stopped.")
     return reply
 
 
@@ -45,15 +47,19 @@ def _show_step(event: Event, review_command: str) -> None:
         display.show_verdict(event.verdict.model_dump(mode="json"), review_command, display.err)
     elif event.receipt:
         display.show_receipt(event.receipt.model_dump(mode="json"), display.err)
-    elif event.reply and event.reply.stopped:
-        display.note("Stopped.")
+    elif event.type == "progress":
+        display.say(f"{event.text} [{event.detail}]" if event.detail else event.text, "cyan", display.err)
     elif event.text:
-        display.note(f"Using {event.text}" if event.type == "tool" else event.text)
+        display.note(f"Using {event.text} {event.detail}".strip() if event.type == "tool" else event.text)
 
 
 def _is_only_a_candidate(verdict: Verdict) -> bool:
     """These wait for the end of the conversation."""
-    return verdict.outcome == "needs_confirmation" and "replaces=" not in verdict.reason
+    return (
+        verdict.outcome == "needs_confirmation"
+        and verdict.reason.startswith("It may be only")
+        and "replaces=" not in verdict.reason
+    )
 
 
 @contextmanager

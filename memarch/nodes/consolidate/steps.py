@@ -50,7 +50,8 @@ def next_cluster(state: ConsolidateState) -> Literal["distill", "__end__"]:
 
 
 def distill(state: ConsolidateState, services: Services) -> ConsolidateState:
-    episodes, model = services.stores.episodes.get(state["waiting"][0]), services.model
+    episodes = services.stores.episodes.get(ids := state["waiting"][0])
+    model = services.router.for_side_job(sensitive=bool(services.stores.memories.sensitive_among(ids)))
     statements = distill_with(model, episodes, state["domain"]) if model else None
     if statements is None:
         statements = distill_by_quoting(episodes, services.reader, state["domain"])

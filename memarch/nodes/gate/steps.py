@@ -40,15 +40,17 @@ def decide(state: GateState, services: Services) -> GateUpdate:
 
 
 def after_decide(state: GateState, services: Services) -> Literal["classify", "commit", "ask"]:
-    may_classify = services.settings.gate_asks_model and services.model and _decision(state).targets
-    return "classify" if may_classify and after_classify(state) == "ask" else after_classify(state)
+    is_for_model = services.settings.gate_asks_model and state.manner != "hearsay" and _decision(state).targets
+    return "classify" if is_for_model and after_classify(state) == "ask" else after_classify(state)
 
 
 def classify(state: GateState, services: Services) -> GateUpdate:
-    assert services.model
-    doubt, name = _decision(state), services.model.endpoint.model
+    doubt = _decision(state)
     facts = services.stores.memories.get(doubt.targets)
-    decision = second_opinion(services.model, state.text, state.at or services.clock(), facts)
+    model = services.router.for_side_job(sensitive=any(fact.sensitive for fact in facts))
+    if model is None:
+        return {}
+    decision, name = second_opinion(model, state.text, state.at or services.clock(), facts), model.endpoint.model
     unsettled = doubt.model_copy(update={"reason": f"{doubt.reason} {name} was asked, and could not settle it."})
     return {"decision": (decision or unsettled).model_dump()}
 

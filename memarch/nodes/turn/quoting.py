@@ -6,9 +6,10 @@ from langchain_core.messages import AIMessage
 
 from memarch.memory.capture import asks_something, asks_to_forget, capture
 from memarch.memory.ladder import PROFILE_SCORE
-from memarch.nodes.turn.prompt import Prompter
-from memarch.nodes.turn.state import TurnState, TurnUpdate, tell
-from memarch.nodes.turn.transcript import QUOTING
+from memarch.nodes.turn.state import TurnState
+from memarch.nodes.work.prompt import Prompter
+from memarch.nodes.work.recording import QUOTING
+from memarch.nodes.work.state import Update, tell
 from memarch.records.events import Event
 from memarch.records.recalled import Recalled
 from memarch.text.sentences import shorten
@@ -25,7 +26,7 @@ _HEADINGS = {
 }
 
 
-def quote(state: TurnState, prompter: Prompter) -> TurnUpdate:
+def quote(state: TurnState, prompter: Prompter) -> Update:
     message = state["messages"][-1].text
     recalled = prompter.recalled(state)
     # The profile and the open topics come with every turn, whatever it is about.

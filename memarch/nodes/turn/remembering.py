@@ -1,6 +1,6 @@
 """Writing to memory, after the answer has reached the user."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal
 
 from langchain_core.messages import RemoveMessage
@@ -9,17 +9,16 @@ from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from memarch.memory import capture as rules
 from memarch.memory.claims import value_terms
-from memarch.nodes.turn.reply import caller_of
-from memarch.nodes.turn.state import TurnState, TurnUpdate, tell, transcript_id
+from memarch.memory.erasure_plan import Planner
+from memarch.nodes.turn.state import TurnState
 from memarch.nodes.turn.transcript import rebuilt_window
-from memarch.records.errors import InputError
+from memarch.nodes.work.state import Update, fresh_step, tell, transcript_id
 from memarch.records.events import Event
-from memarch.records.tools import Tool
-from memarch.records.verdicts import Receipt, Verdict
+from memarch.records.verdicts import Verdict
 from memarch.services import Services
 
 
-def capture(state: TurnState, services: Services) -> TurnUpdate:
+def capture(state: TurnState, services: Services) -> Update:
     """Only the user's own words are read: never the reply, a tool's output or what was recalled."""
     said = next(message.text for message in state["messages"] if message.id == state["asked"])
     read = services.reader.read
@@ -33,10 +32,11 @@ def capture(state: TurnState, services: Services) -> TurnUpdate:
         # A request to forget tends to restate the fact.
         return one.manner == "insisted" or not state["deferred"]
 
-    return {"captured": [one._asdict() for one in rules.capture(said, services.reader) if is_wanted(one)]}
+    wanted = [one._asdict() for one in rules.capture(said, services.reader) if is_wanted(one)]
+    return {"captured": wanted + state["captured"]}
 
 
-def gate(state: TurnState, services: Services, graph: Runnable[Any, Any]) -> TurnUpdate:
+def gate(state: TurnState, services: Services, graph: Runnable[Any, Any]) -> Update:
     asked, reply = transcript_id(state, state["asked"]), transcript_id(state, state["recorded"])
     # A turn that resumes days later still dates its facts by its message.
     origin = {"domain": state["domain"], "client": state["client"], "message_ids": [asked], "at": state["at"]}
@@ -48,9 +48,9 @@ def gate(state: TurnState, services: Services, graph: Runnable[Any, Any]) -> Tur
     written = [{key: verdict[key] for key in ("outcome", "id", "retired")} for verdict in verdicts]
     with services.stores.transaction():
         services.stores.memories.mention([verdict["id"] for verdict in verdicts if verdict["id"]], reply, stated=False)
-        services.stores.traces.put(
-            asked, {"budget": state["budget"], "rungs": state["rungs"], "finds": state["finds"], "written": written}
-        )
+        recalled = {"budget": state["budget"], "rungs": state["rungs"], "finds": state["finds"], "written": written}
+        routed = {"choices": state["choices"], "efforts": state["efforts"], "is_task": bool(state["result"])}
+        services.stores.traces.put(asked, recalled | routed)
     return {"verdicts": verdicts, "captured": []}
 
 
@@ -58,23 +58,23 @@ def after_gate(state: TurnState, services: Services) -> Literal["erase", "__end_
     return "erase" if state["deferred"] or services.stores.erasures.count() != state["erasures"] else "__end__"
 
 
-def erase(state: TurnState, services: Services, offered: Sequence[Tool]) -> TurnUpdate:
+def erase(state: TurnState, services: Services) -> Update:
     """Run the forgets that the model asked for. The window may hold what they, or another process, erased."""
     for call in state["deferred"]:
-        tool = next(tool for tool in offered if tool.name == call["name"])
-        try:
-            receipt = tool.run(call["args"], caller_of(state))
-        except InputError:  # It is gone already: asked for twice, or this turn has resumed.
-            continue
-        if isinstance(receipt, Receipt):
-            tell(Event(type="receipt", receipt=receipt))
+        # It may be gone already: asked for twice, or this turn has resumed.
+        if memories := services.stores.memories.get([call["id"]]):
+            tell(Event(type="receipt", receipt=services.eraser.forget(partial(Planner.for_memories, chosen=memories))))
     services.stores.checkpoints.erase([state["thread"]])
     window = rebuilt_window(state, services)
     return {
         "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *window],
         "recorded": window[-1].id if window else "",
         "summary": "",
+        **fresh_step(""),
         "query": "",
+        "attached": {},
+        "unfinished": None,
+        "result": None,
         "deferred": [],
         "verdicts": [],
     }

@@ -1,31 +1,30 @@
 """The nodes that keep the window and the transcript in step: intake before the reply, record after it."""
 
-import json
-from collections.abc import Sequence
+import re
+from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
 from langgraph.config import get_config
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from memarch.memory.tombstones import FORGOTTEN
-from memarch.nodes.turn.state import TurnState, TurnUpdate, tell, transcript_id
-from memarch.nodes.turn.window import budget_of
+from memarch.nodes.turn.state import TurnState
+from memarch.nodes.work import files, recording
+from memarch.nodes.work.state import Update, fresh_step, fresh_turn, notice, transcript_id, turn_id
+from memarch.nodes.work.window import budget_of
 from memarch.records.errors import InputError
-from memarch.records.events import Event
 from memarch.records.fields import MAX_TEXT_CHARS
-from memarch.records.messages import Message, Role
 from memarch.services import Services
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
+from memarch.text.sentences import shorten
 
 REBUILT_MESSAGES = 30
-# The name of a reply that only quotes memory.
-QUOTING = "memory"
 
-_ROLES: dict[str, Role] = {"human": "user", "ai": "assistant", "tool": "tool"}
+_GO_ON = re.compile(r"\W*(?:(?:please|yes|ok)\W+)*(?:continue|go on|keep going|carry on|resume)(?:\W+please)?\W*", re.I)
 
 
-def intake(state: TurnState, services: Services) -> TurnUpdate:
+def intake(state: TurnState, services: Services) -> Update:
     """Store the user's message before anything can fail, and start the turn."""
     options = get_config()["configurable"]
     client = options.get("client", "python")
@@ -41,15 +40,15 @@ def intake(state: TurnState, services: Services) -> TurnUpdate:
         raise InputError("A turn needs a message from the user.")
     clean = [one.model_copy(update={"content": redact(storable(one.text), services.known_secrets)}) for one in arrived]
     if clean[-1].text != storable(arrived[-1].text):
-        tell(Event(type="notice", text="A secret in your message was masked. It is not stored, nor sent to a model."))
+        notice("A secret in your message was masked. It is not stored, nor sent to a model.")
 
-    update: TurnUpdate = {"messages": clean}
+    update: Update = {"messages": clean}
     earlier = state["messages"][: -len(arrived)]
     if not earlier or state.get("domain", domain) != domain:
         earlier = [one for one in rebuilt_window(here, services) if all(one.id != new.id for new in clean)]
         update = {"messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *earlier, *clean], "summary": ""}
-    erasures = services.stores.erasures.count()
-    _store(here, clean, services)
+    erasures, message = services.stores.erasures.count(), clean[-1].text
+    recording.store(here, clean, services)
     return {
         **here,
         **update,
@@ -57,31 +56,60 @@ def intake(state: TurnState, services: Services) -> TurnUpdate:
         "erasures": erasures,
         "asked": clean[-1].id,
         "at": services.clock().isoformat(),
-        "query": services.tokens.clip(clean[-1].text[: 8 * MAX_TEXT_CHARS], 400),
-        "budget": budget_of(services).recall,
+        "query": services.tokens.clip(message[: 8 * MAX_TEXT_CHARS], 400),
+        "budget": budget_of(services.router.smallest_window()).recall,
         "in_view": [transcript_id(here, str(one.id)) for one in (*earlier, *clean)],
-        "steps": 0,
-        "usage": {},
-        "error": "",
-        "stopped": False,
-        "deferred": [],
+        **fresh_turn(),
+        **fresh_step(message[: 2 * MAX_TEXT_CHARS]),
+        **_material(state, message, services),
+        "result": None,
         "captured": [],
-        "verdicts": [],
     }
 
 
-def record(state: TurnState, services: Services) -> TurnUpdate:
+def _material(state: TurnState, message: str, services: Services) -> Update:
+    """The files that join the context, and the task if the message is one or continues one."""
+    named = files.as_context(services.workspace.named_in(message), services)
+    attached = files.as_context(state.get("attached", {}), services)
+    if named:
+        notice(f"Reading {', '.join(named)}.")
+    task = None if (options := state.get("task")) is None else options | {"goal": message}
+    return {
+        "named": named,
+        "attached": attached,
+        "has_read_outside": state.get("has_read_outside", False) or bool(named or attached),
+        "task": state.get("unfinished") if task is None and _GO_ON.fullmatch(message[:100]) else task,
+        "unfinished": None,
+    }
+
+
+def record(state: TurnState, services: Services) -> Update:
     replies = _unrecorded(state)
     in_context = [find["id"] for find in state["finds"] if find["fitted"]]
     with services.stores.transaction():
         if _was_given_something_now_forgotten(state, services):
             replies = [AIMessage(FORGOTTEN, id=reply.id) for reply in replies[-1:]]
         in_context += [memory_id for _, memory_id in services.stores.memories.mentioned_in(in_context, stated=True)]
-        _store(state, replies, services)
+        recording.store(state, replies, services)
         for reply in replies[-1:]:
             services.stores.memories.mention(in_context, transcript_id(state, str(reply.id)), stated=False)
+        efforts = state["efforts"] if state["result"] else _account_for_the_reply(state, services)
+        services.stores.calls.clear(turn_id(state))
     services.indexer.keep_up()
-    return {"recorded": state["messages"][-1].id, "in_view": []}
+    return {"recorded": state["messages"][-1].id, "efforts": efforts, "in_view": [], "named": {}, "task": None}
+
+
+def _account_for_the_reply(state: TurnState, services: Services) -> list[dict[str, Any]]:
+    """A task has done this for itself."""
+    efforts = recording.efforts_with_this_one(state)
+    recording.grade(state, efforts, services)
+    if state["written"]:
+        recording.log_work(
+            state, f'For "{shorten(state["query"], 200)}", wrote {", ".join(state["written"])}.', services
+        )
+    if state["faults"] and not state["halted"]:
+        notice("\n".join(["Review found these faults, and they are not fixed:", *state["faults"]]))
+    return efforts
 
 
 def rebuilt_window(state: TurnState, services: Services) -> list[AnyMessage]:
@@ -111,25 +139,3 @@ def _was_given_something_now_forgotten(state: TurnState, services: Services) -> 
 def _unrecorded(state: TurnState) -> list[AnyMessage]:
     ids = [message.id for message in state["messages"]]
     return state["messages"][ids.index(state["recorded"]) + 1 if state.get("recorded") in ids else 0 :]
-
-
-def _store(state: TurnState, window: Sequence[AnyMessage], services: Services) -> None:
-    now, batch = services.clock(), []
-    for message in window:
-        calls = message.tool_calls if isinstance(message, AIMessage) else []
-        lines = [message.text, *(f"{call['name']}({json.dumps(call['args'], ensure_ascii=False)})" for call in calls)]
-        role = _ROLES.get(message.type, "system")
-        batch.append(
-            Message(
-                id=transcript_id(state, str(message.id)),
-                external_id=str(message.id),
-                domain=state["domain"],
-                thread=state["thread"],
-                role=role,
-                text=redact(storable("\n".join(filter(None, lines))), services.known_secrets),
-                at=now,
-                client=state["client"],
-                searchable=role in ("user", "assistant") and not calls and message.name != QUOTING,
-            )
-        )
-    services.stores.transcripts.append(batch)

@@ -204,6 +204,82 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("message_id"),
         sa.UniqueConstraint("serial"),
     )
+    op.create_table(
+        "answers",
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("allowed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("action", "thread"),
+    )
+    op.create_table(
+        "calls",
+        sa.Column("turn", sa.Text(), nullable=False),
+        sa.Column("call_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("turn", "call_id"),
+    )
+    op.create_table(
+        "file_changes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("turn", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=True),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("after", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Integer(), nullable=True),
+        sa.Column("data", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_file_changes_turn", "file_changes", ["turn"])
+    op.create_table(
+        "grades",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("work_id", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("complexity", sa.Text(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_grades_type", "grades", ["type", "id"])
+    op.create_index("ix_grades_work_id", "grades", ["work_id"])
+    op.create_table(
+        "models",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("entry", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "programs",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("subcommands", sa.JSON(), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "projects",
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
+        sa.Column("opened_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("domain", "name"),
+    )
+    op.create_table(
+        "worklog",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("project", sa.Text(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("serial"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_worklog_message_id", "worklog", ["message_id"])
+    op.create_index("ix_worklog_project", "worklog", ["domain", "kind", "project"])
     op.execute("CREATE VIRTUAL TABLE words USING fts5(terms, content='', tokenize='ascii')")
     op.execute("CREATE VIRTUAL TABLE word_counts USING fts5vocab(words, 'row')")
     # "identity" tells this database from any other, and salts its tombstones.

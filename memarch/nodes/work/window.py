@@ -3,14 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage, ToolMessage
 
-from memarch.llm.providers import DEFAULT_CONTEXT_WINDOW
 from memarch.llm.tokens import TokenCounter
-from memarch.services import Services
 
 TOKENS_PER_MESSAGE = 5
+MAX_FILES_TOKENS = 20_000
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,23 @@ class Budget:
     recall: int
     summary: int
     persona: int
+    project: int
+    files: int
+    tools: int
+    result: int  # of one tool call
 
 
-def budget_of(services: Services) -> Budget:
-    window = services.model.endpoint.context_window if services.model else DEFAULT_CONTEXT_WINDOW
+def budget_of(window: int) -> Budget:
     return Budget(
         window=window,
         prompt=window - min(window // 4, 8_000 + window // 10),
         recall=min(window // 7, 2_000),
         summary=min(window // 16, 600),
         persona=window // 10,
+        project=min(window // 16, 1_500),
+        files=min(window // 6, MAX_FILES_TOKENS),
+        tools=window // 4,
+        result=min(window // 6, 6_000),
     )
 
 
@@ -63,8 +70,14 @@ def latest_turns(
 
 
 def fit(messages: Sequence[AnyMessage], room: int, tokens: TokenCounter) -> list[AnyMessage]:
-    """What to send: the latest turns, with the longest texts clipped if the last alone is too long."""
+    """What to send: the latest turns. If the last alone is too long, its oldest calls go, and then text is clipped."""
     kept = _with_every_call_answered(latest_turns(messages, room, tokens))
+    while len(moves := [n for n, one in enumerate(kept) if isinstance(one, AIMessage)]) > 1:
+        if size_of(kept, tokens) <= room:
+            break
+        del kept[moves[0] : moves[1]]
+    # Many servers take a system message only at the start.
+    kept = [HumanMessage(one.text) if isinstance(one, SystemMessage) else one for one in kept]
     while (excess := size_of(kept, tokens) - room) > 0:
         longest = max(range(len(kept)), key=lambda n: len(kept[n].text))
         size = tokens.count(kept[longest].text)
@@ -76,13 +89,13 @@ def fit(messages: Sequence[AnyMessage], room: int, tokens: TokenCounter) -> list
 
 
 def _with_every_call_answered(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    """Providers refuse a tool call with no result, which a turn that was killed and never resumed leaves behind."""
+    """Providers refuse a tool call with no result, which a turn that was cut short can leave behind."""
     repaired: list[AnyMessage] = []
     for n, message in enumerate(messages):
         repaired.append(message)
-        following = messages[n + 1] if n + 1 < len(messages) else None
-        if isinstance(message, AIMessage) and not isinstance(following, ToolMessage):
-            repaired += [
-                ToolMessage("This call was interrupted.", tool_call_id=call["id"]) for call in message.tool_calls
-            ]
+        if isinstance(message, AIMessage):
+            results = takewhile(lambda one: isinstance(one, ToolMessage), messages[n + 1 :])
+            answered = {getattr(result, "tool_call_id", "") for result in results}
+            unanswered = (call["id"] for call in message.tool_calls if call["id"] not in answered)
+            repaired += [ToolMessage("This call was not run.", tool_call_id=key) for key in unanswered]
     return repaired

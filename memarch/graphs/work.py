@@ -1,0 +1,33 @@
+"""model > [approve > tools > model]* > [review > [approve > tools > review] > model]*"""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any
+
+from langgraph.graph import StateGraph
+
+from memarch.nodes.work import answering, approving, reviewing, running
+from memarch.nodes.work.calling import Calls
+from memarch.nodes.work.prompt import Prompter
+
+
+def add_work(
+    graph: StateGraph[Any, Any, Any, Any], prompter: Prompter, done: Callable[[Any], str], ends: list[str]
+) -> None:
+    """Add the loop that a turn and a task share. It starts at "model", and `done` says at which of `ends` it leaves."""
+    calls = Calls(prompter)
+    graph.add_node("model", partial(answering.model, prompter=prompter, calls=calls))
+    graph.add_node("approve", partial(approving.approve, calls=calls))
+    graph.add_node("tools", partial(running.tools, calls=calls))
+    graph.add_node("review", partial(reviewing.review, prompter=prompter))
+
+    def branch(node: str, choose: Callable[[Any], str], *following: str) -> None:
+        targets: dict[Hashable, str] = {name: name for name in (*following, *ends)}
+        graph.add_conditional_edges(
+            node, lambda state: done(state) if choose(state) == "done" else choose(state), targets
+        )
+
+    branch("model", answering.after_model, "approve", "review")
+    graph.add_edge("approve", "tools")
+    branch("tools", running.after_tools, "approve", "model", "review")
+    branch("review", reviewing.after_review, "approve", "model")

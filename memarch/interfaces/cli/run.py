@@ -1,0 +1,61 @@
+"""`memarch run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memarch.interfaces.cli import display
+from memarch.interfaces.cli.opening import CLIENT, opened
+from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
+
+if TYPE_CHECKING:
+    from memarch.interfaces.cli.conversation import Conversation
+    from memarch.records.events import Reply
+
+
+def run(
+    context: typer.Context,
+    goal: Annotated[str | None, typer.Argument(help="What is to be done.")] = None,
+    check: Annotated[str | None, typer.Option(help="A command that must succeed, such as pytest.")] = None,
+    kind: Annotated[str | None, typer.Option("--type", help="The blueprint. Unset: read from the goal.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a task that was killed or stopped.")] = False,
+    thread: Thread = None,
+    domain: Domain = None,
+    workspace: Workspace = None,
+    attach: Attach = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Plan, do and verify a task. Exits with 1 unless it was done."""
+    from memarch.interfaces.cli.conversation import Conversation
+
+    if bool(goal) == resume:
+        raise typer.BadParameter("Give a goal, or --resume.")
+    with opened(context, workspace) as memarch:
+        chat = Conversation.begin(memarch, thread, domain, yes)
+        chat.review_command, chat.attachments = "memarch review", attach or []
+        if goal:
+            display.note(f"In {memarch.call('get_config')['workspace']}, as the thread {chat.thread_name}.")
+            reply = chat.say(goal, task={"check": check, "type": kind}, shown=not as_json)
+        else:
+            reply = _resumed(chat, thread, shown=not as_json)
+        if reply and as_json:
+            display.show_json(reply.model_dump(mode="json"))
+        status = reply and reply.task and reply.task.status
+        if status == "stopped":
+            display.note(f"`memarch run --resume --thread {chat.thread_name}` goes on with it.")
+        raise typer.Exit(status != "done")
+
+
+def _resumed(chat: "Conversation", thread: str | None, shown: bool) -> "Reply | None":
+    from memarch.records.errors import InputError
+
+    latest = chat.call("list_threads", client=CLIENT, limit=1)["threads"]
+    chat.thread_name = thread or next((one["name"] for one in latest), chat.thread_name)
+    if reply := chat.resume(chat.thread_name, shown=shown):
+        return reply
+    if not chat.memarch.graphs.turn.get_state({"configurable": {"thread_id": chat.thread_name}}).values.get(
+        "unfinished"
+    ):
+        raise InputError(f'There is no unfinished task in the thread "{chat.thread_name}". Name another with --thread.')
+    return chat.say("continue", shown=shown)

@@ -1,0 +1,75 @@
+"""Slash commands for memory and the knowledge base."""
+
+from memarch.interfaces.cli import display
+from memarch.interfaces.cli.conversation import Conversation
+from memarch.interfaces.cli.forget import erase, find_memory
+from memarch.interfaces.cli.review import go_through
+from memarch.interfaces.cli.slash.words import required
+from memarch.text.sentences import shorten
+
+
+def memory(chat: Conversation, words: str) -> None:
+    """List what is remembered, or search it: /memory WORDS"""
+    found = (
+        chat.call("recall_memory", query=words)["hits"] if words else chat.call("list_memories", limit=50)["memories"]
+    )
+    display.show_memories(found, "Nothing relevant is remembered." if words else "Nothing is remembered yet.")
+
+
+def remember(chat: Conversation, text: str) -> None:
+    """Save a fact: /remember TEXT"""
+    verdict = chat.memarch.save(required(text, "/remember TEXT"), domain=chat.domain_name)
+    chat.note_saved(verdict)
+    display.show_verdict(verdict.model_dump(mode="json"), chat.review_command)
+
+
+def undo(chat: Conversation, what: str) -> None:
+    """Take back the last fact that this chat saved, or its last change to files; /undo files does the latter"""
+    places = [n for n, one in enumerate(chat.undoable) if what != "files" or isinstance(one, str)]
+    # With nothing of its own to take back, it looks to the thread's earlier runs, or with "files", to any thread's.
+    last = chat.undoable.pop(places[-1]) if places else None if what == "files" else chat.thread_name
+    if last is None or isinstance(last, str):
+        display.say(f"Taken back: {', '.join(chat.memarch.call('undo_files', {'thread': last})['changed'])}")
+        return
+    restored = chat.memarch.call("undo_save", {"id": last.id})["restored"]
+    display.say(f"Taken back: {last.text}")
+    for one in restored:
+        display.say(f"Current again: {one['text']}")
+
+
+def forget(chat: Conversation, what: str) -> None:
+    """Erase a memory for good: /forget ID or WORDS"""
+    request = find_memory(
+        chat.memarch, required(what, "/forget ID, or /forget WORDS"), chat.domain_name, may_guess=True
+    )
+    if receipt := erase(chat.memarch, request, ask=True):
+        chat.undoable = [one for one in chat.undoable if isinstance(one, str) or one.id != request[1]["id"]]
+        display.show_receipt(receipt)
+
+
+def review(chat: Conversation, _: str) -> None:
+    """Answer the questions that the gate could not settle"""
+    go_through(chat.memarch, chat.memarch.call("list_reviews")["reviews"])
+
+
+def why(chat: Conversation, _: str) -> None:
+    """Show what the last turn recalled and wrote, and why it went to its model"""
+    display.show_explanation(chat.memarch.call("explain_turn", {"thread": chat.thread_name}))
+
+
+def knowledge(chat: Conversation, words: str) -> None:
+    """List the knowledge base, or search it: /knowledge WORDS"""
+    if words:
+        hits = chat.call("search_documents", query=words, limit=5)["hits"]
+        lines = [f"{hit['path']}:{hit['line']}  {shorten(hit['text'], 200)}" for hit in hits]
+    else:
+        lines = [f"{one['path']}  {', '.join(one['topics'][:4])}" for one in chat.call("list_documents")["documents"]]
+    display.show_lines(lines, "There are no documents. /ingest PATH adds some.")
+
+
+def ingest(chat: Conversation, path: str) -> None:
+    """Add a file or folder to the knowledge base: /ingest PATH"""
+    display.show_ingested(chat.call("ingest_documents", path=required(path, "/ingest PATH").strip("'\"")))
+
+
+ALL = (memory, remember, undo, forget, review, why, knowledge, ingest)

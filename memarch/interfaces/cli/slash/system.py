@@ -1,0 +1,70 @@
+"""Slash commands for permissions, settings and health."""
+
+import json
+
+from memarch import prompts
+from memarch.interfaces.cli import display
+from memarch.interfaces.cli.conversation import Conversation
+from memarch.interfaces.cli.doctor import show_findings
+from memarch.interfaces.cli.slash.words import first_word, one_of, required, value_of
+from memarch.stores.home import PERSONA_FILE, Home
+
+_WHITELIST_USAGE = "/whitelist add PROGRAM [SUBCOMMAND…] | remove PROGRAM | reset"
+
+
+def whitelist(chat: Conversation, line: str) -> None:
+    """Show the programs that commands may start, or: /whitelist add PROGRAM [SUBCOMMAND…] | remove PROGRAM | reset"""
+    action, rest = first_word(line or "show")
+    one_of(action, ("show", "add", "remove", "reset"), _WHITELIST_USAGE)
+    arguments: dict[str, object] = {}
+    if action in ("add", "remove"):
+        binary, *subcommands = required(rest, _WHITELIST_USAGE).replace(",", " ").split()
+        arguments = {"binary": binary, "subcommands": subcommands} if action == "add" else {"binary": binary}
+    programs = chat.memarch.call(f"whitelist_{action}", arguments)["programs"]
+    display.say(" ".join(name for name, only in programs.items() if not only))
+    display.show_lines([f"{name}: {' '.join(only)}" for name, only in programs.items() if only], "")
+
+
+def approvals(chat: Conversation, line: str) -> None:
+    """Show your standing answers, or withdraw them: /approvals reset [ACTION]"""
+    action, rest = first_word(line)
+    one_of(action, ("", "reset"), "/approvals reset [ACTION]")
+    found = (
+        chat.memarch.call("reset_approvals", {"action": rest or None})
+        if action
+        else chat.memarch.call("list_approvals")
+    )
+    lines = [
+        f"{one['action']}: {'never' if not one['allowed'] else 'in ' + one['thread'] if one['thread'] else 'always'}"
+        for one in found["answers"]
+    ]
+    display.show_lines(lines, "There are no standing answers.")
+
+
+def config(chat: Conversation, line: str) -> None:
+    """Show the settings, or change one: /config NAME VALUE"""
+    name, value = first_word(line)
+    if value:
+        settings = chat.memarch.call("set_config", {"name": name, "value": value_of(value)})["settings"]
+        display.note("Saved. It holds from the next start.")
+    else:
+        settings = chat.memarch.call("get_config")["settings"]
+    lines = [f"{key} = {json.dumps(one, ensure_ascii=False)}" for key, one in settings.items() if name in ("", key)]
+    display.show_lines(lines, f'There is no setting "{name}".')
+
+
+def health(chat: Conversation, _: str) -> None:
+    """Check the stores, the models and the sandbox"""
+    show_findings(chat.memarch.call("check_health"))
+
+
+def persona(chat: Conversation, _: str) -> None:
+    """Show the persona, and the file in which to edit it"""
+    home = Home(chat.memarch.home)
+    if not home.read(PERSONA_FILE).strip():
+        home.write(PERSONA_FILE, prompts.render("persona") + "\n")
+    display.say(home.read(PERSONA_FILE).strip())
+    display.note(f"Edit {home.path / PERSONA_FILE}; the next reply uses it.")
+
+
+ALL = (whitelist, approvals, config, health, persona)

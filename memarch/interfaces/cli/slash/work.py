@@ -1,0 +1,75 @@
+"""Slash commands for tasks and projects."""
+
+from pathlib import Path
+
+from memarch.interfaces.cli import display
+from memarch.interfaces.cli.conversation import Conversation
+from memarch.interfaces.cli.slash.words import first_word, one_of, required
+from memarch.records.errors import InputError
+
+
+def run(chat: Conversation, line: str) -> None:
+    """Plan, do and verify a task: /run GOAL [--check COMMAND]"""
+    goal, _, check = line.partition(" --check ")
+    check = check.strip()
+    is_quoted = len(check) > 1 and check[0] == check[-1] and check[0] in "'\""
+    chat.say(required(goal, "/run GOAL"), task={"check": (check[1:-1] if is_quoted else check) or None})
+
+
+def attach(chat: Conversation, path: str) -> None:
+    """Send a text file with your next message: /attach PATH"""
+    file = Path(required(path, "/attach PATH").strip("'\"")).expanduser()
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    chat.attachments.append(file)
+    display.note(f"{file.name} goes with your next message.")
+
+
+def feedback(chat: Conversation, line: str) -> None:
+    """Grade the last turn or task, and leave a lesson: /feedback good|bad [TEXT]"""
+    verdict, text = first_word(line)
+    one_of(verdict, ("good", "bad"), "/feedback good|bad [TEXT]")
+    arguments = {"good": verdict == "good", "text": text or None, "thread": chat.thread_name}
+    taken = chat.memarch.call("give_feedback", arguments)
+    display.say(f"Graded {', '.join(taken['graded'])}.")
+    if taken["lesson"]:
+        display.show_verdict(taken["lesson"])
+
+
+def projects(chat: Conversation, _: str) -> None:
+    """List the projects"""
+    known = chat.call("list_projects")["projects"]
+    lines = [f"{'*' if one['is_open'] else ' '} {one['name']}  opened {display.day(one['opened_at'])}" for one in known]
+    display.show_lines(lines, "There are no projects. /project open NAME GOAL starts one.")
+
+
+def project(chat: Conversation, line: str) -> None:
+    """Show the open project, or: /project open NAME [GOAL] | close | status NAME | decide TEXT"""
+    action, rest = first_word(line)
+    if action == "open":
+        name, goal = first_word(required(rest, "/project open NAME [GOAL]"))
+        status = chat.call("open_project", name=name, goal=goal or None)
+    elif action == "close":
+        status = chat.call("close_project")
+    elif action == "decide":
+        chat.call("note_decision", text=required(rest, "/project decide TEXT"))
+        status = chat.call("project_status")
+    else:
+        status = chat.call("project_status", name=(rest if action == "status" else line) or None)
+    display.say(f"{status['name']} ({'open' if status['is_open'] else 'closed'})  {status['goal']}", "bold")
+    lines = [f"Decided: {text}" for text in status["decisions"]]
+    lines += [f"Files: {', '.join(status['files'])}"] if status["files"] else []
+    display.show_lines([*lines, *map(_logged, status["work"])], "Nothing has been done in it yet.")
+
+
+def worklog(chat: Conversation, name: str) -> None:
+    """Show the latest work, or a project's: /worklog NAME"""
+    entries = chat.call("list_worklog", project=name or None)["entries"]
+    display.show_lines(list(map(_logged, entries)), "No work has been logged.")
+
+
+def _logged(entry: display.Result) -> str:
+    return f"{display.day(entry['at'])}  {entry['text']}"
+
+
+ALL = (run, attach, feedback, projects, project, worklog)

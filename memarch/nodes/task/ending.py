@@ -1,0 +1,74 @@
+"""After the work: the result for the user, the grades, and what is remembered of it."""
+
+from typing import Any
+
+from langchain_core.runnables import Runnable
+
+from memarch import prompts
+from memarch.nodes.task.planning import progress_of
+from memarch.nodes.task.state import TaskState
+from memarch.nodes.work import asking, recording
+from memarch.nodes.work.prompt import Prompter
+from memarch.nodes.work.state import Update, is_cut_short, tell, turn_id
+from memarch.records.events import Event
+from memarch.records.verdicts import Verdict
+from memarch.services import Services
+from memarch.text.sentences import quote, shorten
+
+
+def summarize(state: TaskState, prompter: Prompter) -> Update:
+    """The outcome is memarch's own wording, so no model can talk a failure away."""
+    status = "stopped" if is_cut_short(state) else "failed" if state["faults"] else "done"
+    outcome, told, update = _outcome(state, status), "", {}
+    if status != "stopped":
+        tell(Event(type="progress", text="Asking the model for the result."))
+        request = prompts.render(
+            "report", goal=quote(state["goal"]), progress=progress_of(state), outcome=quote(outcome)
+        )
+        asked = asking.ask(state, prompter, lambda room: request, shown=True)
+        told, update = asked.completion.text.strip(), {"usage": asked.update["usage"]}
+    rest = outcome if told else "\n\n".join(filter(None, [*(one["report"] for one in state["reports"][-1:]), outcome]))
+    tell(Event(type="token", text=f"\n\n{rest}" if told else rest))
+    titles = [report["title"] for report in state["reports"]]
+    result = {"goal": state["goal"], "type": state["type"], "status": status, "steps": titles, "episode": None}
+    return update | {"result": result | {"summary": f"{told}\n\n{rest}".strip()}}
+
+
+def grade(state: TaskState, services: Services, gate: Runnable[Any, Any]) -> Update:
+    """The episode holds the user's goal and memarch's own outcome, and nothing that a model or a page said."""
+    recording.grade(state, state["efforts"], services)
+    status, goal = state["result"]["status"], shorten(state["goal"], 300)
+    if status == "stopped":
+        return {}
+
+    def save(text: str, **fields: object) -> str | None:
+        origin = {
+            "domain": state["domain"],
+            "client": state["client"],
+            "source": "agent-inferred",
+            "manner": "insisted",
+        }
+        verdict = Verdict.model_validate(gate.invoke({"text": shorten(text, 1_500), **origin, **fields})["verdict"])
+        return verdict.id
+
+    wrote = f" It wrote {', '.join(state['written'])}." if state["written"] else ""
+    line = f'The {state["type"]} task "{goal}" {"failed" if status == "failed" else "was done"}.{wrote}'
+    episode = save(line, kind="episodic", message_ids=[turn_id(state)])
+    if state["setbacks"]:
+        ending = "was never fixed" if status == "failed" else "had to be fixed"
+        lesson = f'Lesson from the task "{goal}": this went wrong and {ending}. {" ".join(state["setbacks"][-3:])}'
+        save(lesson, kind="reflective", distinct=True, derived_from=[episode] if episode else [])
+        tell(Event(type="progress", text="What went wrong is kept as a lesson for later plans."))
+    recording.log_work(state, line, services)
+    return {"result": state["result"] | {"episode": episode}}
+
+
+def _outcome(state: TaskState, status: str) -> str:
+    if status == "stopped":
+        done = len(state["reports"])
+        return f'The task stopped after {done} of {done + len(state["plan"])} steps. Say "continue" to go on.'
+    if status == "failed":
+        return "\n".join(["The task failed. Still wrong:", *(f"- {fault}" for fault in state["faults"])])
+    if state["unchecked"]:
+        return f"The task is done, but its check `{state['command']}` was not run: {state['unchecked']}"
+    return f"The task is done, and its check `{state['command']}` passed." if state["command"] else "The task is done."

@@ -1,0 +1,74 @@
+"""Starting a step of the plan, and judging how it ended."""
+
+from typing import Literal
+
+from langchain_core.messages import AIMessage, RemoveMessage, SystemMessage
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
+
+from memarch import prompts
+from memarch.nodes.task.planning import DOER, failed_models, job_for, numbered, progress_of
+from memarch.nodes.task.state import TaskState
+from memarch.nodes.work import recording
+from memarch.nodes.work.routing import route_for
+from memarch.nodes.work.state import Update, fresh_step, is_cut_short, tell
+from memarch.records.events import Event
+from memarch.services import Services
+from memarch.text.sentences import quote, shorten
+
+MAX_REPLANS = 1
+REPORT_TOKENS = 600
+
+
+def execute(state: TaskState, services: Services) -> Update:
+    """Each step starts with an empty window. The last is the one that is checked against the goal."""
+    step, done, is_last = state["plan"][0], len(state["reports"]), len(state["plan"]) == 1
+    specialist = services.stores.playbooks.read("specialists").get(step["specialist"])
+    update = route_for(job_for(state, specialist), services, failed_models(state))
+    title = f"Step {numbered([step], done + 1)[0]}"
+    tell(Event(type="progress", text=title, detail=f"{done + 1} of {done + len(state['plan'])}, {update['route'][0]}"))
+    command = state["command"] if is_last else None
+    order = prompts.render(
+        "step",
+        goal=quote(state["goal"]),
+        plan="\n".join(numbered([*state["reports"], *state["plan"]])),
+        progress=progress_of(state),
+        number=done + 1,
+        title=step["title"],
+        check=f"Then this check is run for you: {quote(command)}" if command else "",
+    )
+    check = {"cmd": command, "is_the_users": state["command_is_the_users"]} if command else None
+    update |= fresh_step(
+        state["goal"] if is_last else "", f"{specialist.body if specialist else ''} {DOER}".strip(), check
+    )
+    return update | {
+        "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), SystemMessage(order)],
+        "review_is_due": is_last and bool(check or state["written"]),
+    }
+
+
+def verify(state: TaskState, services: Services) -> Update:
+    recording.store(state, state["messages"], services, searchable=False)
+    update: Update = {
+        "efforts": recording.efforts_with_this_one(state),
+        "setbacks": list(dict.fromkeys([*state["setbacks"], *state["fixed"], *state["faults"]])),
+    }
+    if state["halted"] == "a loop" or (state["faults"] and not is_cut_short(state)):
+        return update | {"halted": "", "replans": state["replans"] + 1}
+    if is_cut_short(state):
+        return update
+    said = next((one.text for one in reversed(state["messages"]) if isinstance(one, AIMessage) and one.text), "")
+    report = {"title": state["plan"][0]["title"], "report": services.tokens.clip(said.strip(), REPORT_TOKENS)}
+    checked = state["checked"]
+    return update | {
+        "plan": state["plan"][1:],
+        "reports": [*state["reports"], report],
+        "unchecked": shorten(checked["text"].removeprefix("Error: "), 200) if checked and not checked["passed"] else "",
+    }
+
+
+def after_verify(state: TaskState) -> Literal["execute", "plan", "summarize"]:
+    if is_cut_short(state) or not state["plan"]:
+        return "summarize"
+    if state["faults"]:
+        return "plan" if state["replans"] <= MAX_REPLANS else "summarize"
+    return "execute"

@@ -1,0 +1,67 @@
+"""Running a task as a turn's reply."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable
+from pydantic import Field, ValidationError
+
+from memarch.nodes.task.planning import NEEDS_A_MODEL
+from memarch.nodes.turn.state import TurnState
+from memarch.nodes.work.prompt import START_TASK
+from memarch.nodes.work.state import Update, is_cut_short
+from memarch.records.errors import ArgumentError, faults_of
+from memarch.records.fields import Record, Text
+from memarch.records.tools import Caller, Tool
+
+_HANDED_ON = ("thread", "domain", "client", "asked", "attached", "private", "has_read_outside")
+_HANDED_BACK = "finds rungs route choices error stopped halted faults efforts private has_read_outside result"
+_TO_GO_ON = ("goal", "type", "command", "command_is_the_users")
+
+
+class _Wanted(Record):
+    goal: Text
+    command: Text | None = Field(None, validation_alias="check")
+    command_is_the_users: Literal[False] = False
+
+
+def _wanted(arguments: Mapping[str, Any], caller: Caller) -> _Wanted:
+    try:
+        return _Wanted.model_validate({key: value for key, value in arguments.items() if value})
+    except ValidationError as error:
+        raise ArgumentError(f"Bad input for {START_TASK}: {faults_of(error)}.") from None
+
+
+def _asks_nothing(arguments: Mapping[str, Any], caller: Caller) -> None:
+    _wanted(arguments, caller)
+
+
+TASK_TOOL = Tool(
+    START_TASK,
+    "Hand over a job of several steps, to be planned, done and verified. `check` is a command that proves it.",
+    {"type": "object", "properties": {"goal": {"type": "string"}, "check": {"type": "string"}}, "required": ["goal"]},
+    _wanted,
+    _asks_nothing,
+)
+
+
+def after_work(state: TurnState) -> Literal["task", "record"]:
+    return "task" if state["task"] and not is_cut_short(state) else "record"
+
+
+def task(state: TurnState, graph: Runnable[Any, Any]) -> Update:
+    if not state["route"]:
+        return {"error": NEEDS_A_MODEL}
+    known: dict[str, Any] = dict(state)
+    ended = graph.invoke({key: known[key] for key in _HANDED_ON if key in known} | (state["task"] or {}))
+    carried = {key: ended[key] for key in ("plan", "reports", "written", "setbacks", "replans")}
+    to_go_on = {key: ended[key] for key in _TO_GO_ON} | {"carried": carried}
+    counts = {key: state["usage"].get(key, 0) + ended["usage"].get(key, 0) for key in ("input_tokens", "output_tokens")}
+    return {key: ended[key] for key in _HANDED_BACK.split()} | {
+        "messages": [AIMessage(ended["result"]["summary"])],
+        "usage": ended["usage"] | counts,
+        "changed": sorted({*state["changed"], *ended["changed"]}),
+        "verdicts": state["verdicts"] + ended["verdicts"],
+        "unfinished": to_go_on if ended["result"]["status"] == "stopped" else None,
+    }

@@ -1,0 +1,95 @@
+"""The model's move: an answer, or calls of tools."""
+
+import json
+from contextlib import suppress
+from typing import Any, Literal
+from uuid import uuid4
+
+import ormsgpack
+from langchain_core.messages import AIMessage
+from langchain_core.messages import ToolCall as WindowCall
+
+from memarch.llm.chat import ChatModel, Completion, ToolCall
+from memarch.nodes.work import asking
+from memarch.nodes.work.calling import UNPARSED, Calls
+from memarch.nodes.work.prompt import Prompter
+from memarch.nodes.work.state import Update, WorkState, is_cut_short, notice, stop_signal, tell
+from memarch.nodes.work.window import budget_of, fit, size_of
+from memarch.records.events import Event
+from memarch.settings import Settings
+
+MAX_CALLS_AT_ONCE = 20
+
+
+def model(state: WorkState, prompter: Prompter, calls: Calls) -> Update:
+    """A failure is noted, not raised, so that the turn still records and remembers what the user said."""
+    if limit := _limit_reached(state, prompter.services.settings):
+        return halt(limit)
+    sizes: dict[str, int] = {}
+
+    def send(chat: ChatModel) -> tuple[Completion, int]:
+        completion, size = _send(state, prompter, chat)
+        sizes.update(context_tokens=size, context_window=chat.context_window)
+        return completion, size
+
+    completion, update = asking.call(state, prompter.services, send)
+    wanted = list(map(_in_window, completion.tool_calls[:MAX_CALLS_AT_ONCE]))
+    reasoning = {"reasoning_content": completion.reasoning} if wanted and completion.reasoning else {}
+    reply = AIMessage(completion.text, tool_calls=wanted, additional_kwargs=reasoning)
+    pending = [{"key": uuid4().hex, "id": one["id"], "name": one["name"], "args": one["args"]} for one in wanted]
+    calls.keep_unmasked(pending)
+    return update | {
+        "messages": [reply] if completion.text or wanted else [],
+        "pending": pending,
+        "steps": state["steps"] + 1,
+        "usage": update["usage"] | sizes,
+        "error": completion.error,
+        **(halt("the model's output limit") if completion.finish_reason == "length" else {}),
+    }
+
+
+def after_model(state: WorkState) -> Literal["approve", "review", "done"]:
+    if state["pending"]:
+        return "approve"
+    return "review" if state["review_is_due"] and not is_cut_short(state) else "done"
+
+
+def halt(limit: str) -> Update:
+    notice(f'Stopped at {limit}. Say "continue" to go on.')
+    return {"halted": limit}
+
+
+def _limit_reached(state: WorkState, settings: Settings) -> str | None:
+    if state["steps"] >= settings.max_steps:
+        return f"the limit of {settings.max_steps} steps (max_steps)"
+    return (
+        f"the limit of {settings.max_tokens:,} tokens (max_tokens)" if state["spent"] >= settings.max_tokens else None
+    )
+
+
+def _send(state: WorkState, prompter: Prompter, chat: ChatModel) -> tuple[Completion, int]:
+    tokens, budget = prompter.services.tokens, budget_of(chat.context_window)
+    system, (specs, size) = prompter.system(state, budget), prompter.tool_specs(state, chat)
+    size += size_of([system], tokens)
+    history = fit(state["messages"], budget.prompt - size, tokens)
+    if not state["steps"] and history[-1].text != state["messages"][-1].text:
+        notice("The request is longer than the model's context, so it sees the start and the end.")
+    had_tools, stop = chat.takes_tools, stop_signal()
+    completion = chat.stream([system, *history], specs, lambda part, text: tell(Event(type=part, text=text)), stop)
+    if had_tools and not chat.takes_tools:
+        notice("This model has no native tool calls, so it is told to write them as text.")
+    is_empty = not (completion.text.strip() or completion.tool_calls or completion.finish_reason == "length")
+    if is_empty and not (completion.error or stop.is_set() or state["steps"]):
+        completion.error = "The model sent an empty reply."
+    return completion, size + size_of(history, tokens)
+
+
+def _in_window(call: ToolCall) -> WindowCall:
+    arguments: Any = None
+    with suppress(ValueError, TypeError, RecursionError):
+        parsed = json.loads(call.arguments, strict=False)
+        ormsgpack.packb(parsed)  # A checkpoint cannot hold a huge number, half a character or deep nesting.
+        arguments = parsed
+    return WindowCall(
+        id=call.id, name=call.name, args=arguments if isinstance(arguments, dict) else {UNPARSED: call.arguments}
+    )

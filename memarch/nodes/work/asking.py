@@ -1,0 +1,77 @@
+"""Calling the model of the route, and the next one when a call fails."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from langchain_core.messages import BaseMessage, HumanMessage
+
+from memarch.llm.chat import ChatModel, Completion
+from memarch.nodes.work.prompt import Prompter
+from memarch.nodes.work.state import Update, WorkState, notice, stop_signal, tell
+from memarch.nodes.work.window import budget_of, size_of
+from memarch.records.events import Event
+from memarch.records.models import RosterModel
+from memarch.services import Services
+
+
+class Asked(NamedTuple):
+    completion: Completion
+    update: Update  # the route and the usage after the call
+
+    @property
+    def text(self) -> str:
+        """Empty unless the reply arrived whole."""
+        is_whole = self.completion.finish_reason and not self.completion.error
+        return self.completion.text.strip() if is_whole else ""
+
+
+def candidates(state: WorkState, services: Services) -> list[RosterModel]:
+    """The route's models. A turn that resumes may find another roster than it began with."""
+    roster = {model.name: model for model in services.router.roster()}
+    allowed = {name: one for name, one in roster.items() if one.may_see_sensitive or not state.get("private")}
+    return [allowed[name] for name in state["route"] if name in allowed] or list(allowed.values())
+
+
+def present_model(state: WorkState, services: Services) -> ChatModel | None:
+    return next(map(services.router.connect, candidates(state, services)), None)
+
+
+def call(state: WorkState, services: Services, send: Callable[[ChatModel], tuple[Completion, int]]) -> Asked:
+    """`send` gives the reply and the size of its prompt. A failure is noted in the reply, not raised."""
+    models, usage, spent = candidates(state, services), dict(state["usage"]), state["spent"]
+    completion = Completion(error="The turn began with a model, and none that may go on with it is set now.")
+    while models:
+        completion, size = send(services.router.connect(models[0]))
+        for name, count in (("input_tokens", completion.input_tokens), ("output_tokens", completion.output_tokens)):
+            usage[name] = usage.get(name, 0) + count
+        spent += (completion.input_tokens or size) + (
+            completion.output_tokens or services.tokens.count(completion.text)
+        )
+        if not completion.error or len(models) == 1 or stop_signal().is_set():
+            break
+        services.router.note_down(models.pop(0).name)
+        notice(f"{completion.error} Trying {models[0].name}.")
+    stopped = stop_signal().is_set() and not completion.finish_reason
+    return Asked(
+        completion, {"route": [one.name for one in models], "usage": usage, "spent": spent, "stopped": stopped}
+    )
+
+
+def ask(
+    state: WorkState, prompter: Prompter, prompt: Callable[[int], str], *, in_context: bool = False, shown: bool = False
+) -> Asked:
+    """One question, with no tools. `prompt` is given its room in tokens."""
+    tokens = prompter.services.tokens
+
+    def send(model: ChatModel) -> tuple[Completion, int]:
+        budget = budget_of(model.context_window)
+        system = [prompter.system(state, budget)] if in_context else []
+        room = budget.prompt - size_of(system, tokens)
+        question = HumanMessage(tokens.clip(prompt(room), room))
+        messages: list[BaseMessage] = [*system, question]
+        reply = model.stream(
+            messages, (), lambda part, text: tell(Event(type=part, text=text)) if shown else None, stop_signal()
+        )
+        return reply, size_of([*system, question], tokens)
+
+    return call(state, prompter.services, send)

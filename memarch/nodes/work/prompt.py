@@ -1,0 +1,111 @@
+"""What goes to the model besides the conversation: persona, recalled context, project, files and tools."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import SystemMessage
+
+from memarch import prompts
+from memarch.llm import text_tools
+from memarch.llm.chat import ChatModel
+from memarch.memory.ladder import as_context
+from memarch.nodes.work.state import WorkState
+from memarch.nodes.work.window import Budget, budget_of, size_of
+from memarch.records.catalog import Catalog
+from memarch.records.recalled import Find, Recalled
+from memarch.records.tools import Tool
+from memarch.services import Services
+from memarch.stores.home import PERSONA_FILE
+from memarch.text.sentences import quote, shorten
+
+START_TASK = "start_task"
+FORGET = "forget_memory"
+# A small context has room for only some of the tools, and takes these first.
+_FIRST = ("save_memory", "recall_memory", FORGET, "ws_read", "ws_write", "ws_edit", "cmd_run", "ws_list", START_TASK)
+
+
+@dataclass(frozen=True)
+class Prompter:
+    services: Services
+    all_tools: Callable[[], Sequence[Tool]]
+    catalog: Catalog
+
+    def recalled(self, state: WorkState) -> list[Recalled]:
+        finds = [Find(**find) for find in state["finds"] if find["fitted"]]
+        entries = self.catalog() if "catalog" in state["rungs"] else []
+        with self.services.stores.reading():
+            return self.services.ladder.load(finds, state["domain"], entries)
+
+    def system(self, state: WorkState, budget: Budget) -> SystemMessage:
+        retired = {memory_id for verdict in state["verdicts"] for memory_id in verdict["retired"]}
+        parts = [as_context([item for item in self.recalled(state) if item.id not in retired])]
+        if summary := state.get("summary"):
+            parts.append(f"<summary_of_this_thread>\n{quote(summary)}\n</summary_of_this_thread>")
+        return self._system(state, budget, parts)
+
+    def tools(self, state: WorkState) -> list[Tool]:
+        left_out = {START_TASK, FORGET} if state["role"] else set()
+        if self.services.stores.projects.current(state["domain"]) is None:
+            left_out.add("note_decision")
+        return [tool for tool in self.all_tools() if tool.name not in left_out]
+
+    def tool_specs(self, state: WorkState, model: ChatModel) -> tuple[list[dict[str, Any]], int]:
+        """The tools that fit their share of the context, and their size."""
+        tokens, room = self.services.tokens, budget_of(model.context_window).tools
+        specs, size = [], 0 if model.takes_tools else tokens.count(text_tools.instructions([]))
+        for tool in sorted(self.tools(state), key=lambda one: (*_FIRST, one.name).index(one.name)):
+            spec = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            cost = tokens.count(json.dumps(spec) if model.takes_tools else text_tools.signature(spec))
+            if size + cost <= room:
+                specs.append({"type": "function", "function": spec})
+                size += cost
+        return specs, size
+
+    def room_for_history(self, state: WorkState, model: ChatModel) -> int:
+        """What is left however much is recalled and summarised."""
+        budget = budget_of(model.context_window)
+        fixed = size_of([self._system(state, budget, [])], self.services.tokens) + self.tool_specs(state, model)[1]
+        return budget.prompt - fixed - state["budget"] - budget.summary
+
+    def _system(self, state: WorkState, budget: Budget, recalled: list[str]) -> SystemMessage:
+        services = self.services
+        persona = services.stores.home.read(PERSONA_FILE).strip() or prompts.render("persona")
+        context = [*recalled, self._project(state["domain"], budget), self._files(state, budget)]
+        return SystemMessage(
+            prompts.render(
+                "system",
+                persona=services.tokens.clip(persona, budget.persona),
+                today=f"{services.clock():%A, %Y-%m-%d}",
+                role=services.tokens.clip(state["role"], budget.persona),
+                context="\n".join(filter(None, context)),
+            )
+        )
+
+    def _project(self, domain: str, budget: Budget) -> str:
+        projects = self.services.stores.projects
+        if (project := projects.current(domain)) is None:
+            return ""
+        status = projects.status(project)
+        lines = [
+            f"name: {quote(status.name)}, goal: {quote(status.goal)}",
+            *(f"decision: {quote(text)}" for text in status.decisions),
+            f"files: {quote(', '.join(status.files))}",
+            *(f"{one.at:%Y-%m-%d} {quote(shorten(one.text, 200))}" for one in status.work),
+        ]
+        return "<open_project>\n" + self.services.tokens.clip("\n".join(lines), budget.project) + "\n</open_project>"
+
+    def _files(self, state: WorkState, budget: Budget) -> str:
+        # Once a file has been written, the text that it had would mislead.
+        named = {name: text for name, text in state["named"].items() if name not in state["written"]}
+        return quoted_files(named | state.get("attached", {}), budget.files, self.services)
+
+
+def quoted_files(files: dict[str, str], room: int, services: Services) -> str:
+    """The short ones whole, and the start and the end of those that do not fit their share."""
+    tokens, lines = services.tokens, list[str]()
+    for n, name in enumerate(sorted(files, key=lambda name: len(files[name]))):
+        lines.append(f"{quote(name)}: {tokens.clip(quote(files[name]), room // (len(files) - n))}")
+        room -= tokens.count(lines[-1])
+    return "\n".join(["<files>", *lines, "</files>"]) if lines else ""

@@ -1,0 +1,81 @@
+"""What is kept of a piece of work: its messages, its grades and its lines in the work log."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage
+
+from memarch.nodes.work.state import WorkState, transcript_id, turn_id
+from memarch.records.messages import Message, Role
+from memarch.records.models import Job
+from memarch.routing.grading import score_of
+from memarch.services import Services
+from memarch.text.encodings import storable
+from memarch.text.secrets import redact
+
+# The name of a reply that only quotes memory.
+QUOTING = "memory"
+
+_ROLES: dict[str, Role] = {"human": "user", "ai": "assistant", "tool": "tool"}
+
+
+def store(state: WorkState, window: Sequence[AnyMessage], services: Services, *, searchable: bool = True) -> None:
+    now, batch = services.clock(), []
+    for message in window:
+        calls = message.tool_calls if isinstance(message, AIMessage) else []
+        shown = (f"{call['name']}({_masked_json(call['args'], services)})" for call in calls)
+        role = _ROLES.get(message.type, "system")
+        batch.append(
+            Message(
+                id=transcript_id(state, str(message.id)),
+                external_id=str(message.id),
+                domain=state["domain"],
+                thread=state["thread"],
+                role=role,
+                text=redact(storable("\n".join(filter(None, [message.text, *shown]))), services.known_secrets),
+                at=now,
+                client=state["client"],
+                searchable=searchable and role in ("user", "assistant") and not calls and message.name != QUOTING,
+            )
+        )
+    services.stores.transcripts.append(batch)
+
+
+def efforts_with_this_one(state: WorkState) -> list[dict[str, Any]]:
+    """A call that failed says nothing about the model's skill, and neither does work that was cut off unfixed."""
+    if not state["route"] or not state["steps"] or state["error"]:
+        return state["efforts"]
+    is_open = state["review_is_due"] and state["halted"] != "a loop"
+    done = {"passed": None if is_open else state["passed"], "rounds": state["rounds"], "bad_calls": state["bad_calls"]}
+    return [*state["efforts"], {"model": state["route"][0], "job": state["job"]} | done]
+
+
+def grade(state: WorkState, efforts: Sequence[dict[str, Any]], services: Services) -> None:
+    """One grade for each model and type of job, where something was verified."""
+    grouped = defaultdict(list)
+    for effort in efforts:
+        grouped[effort["model"], effort["job"]["type"]].append(effort)
+    for (model, _), own in grouped.items():
+        outcomes = [effort["passed"] for effort in own if effort["passed"] is not None]
+        rounds = sum(effort["rounds"] for effort in own) + outcomes.count(False)
+        score = score_of(outcomes[-1] if outcomes else None, rounds, sum(effort["bad_calls"] for effort in own))
+        if score is not None:
+            services.router.grade(turn_id(state), model, Job(**own[0]["job"]), score)
+
+
+def log_work(state: WorkState, text: str, services: Services) -> None:
+    projects, domain, now = services.stores.projects, state["domain"], services.clock()
+    source = next((one.id for one in services.stores.transcripts.get([turn_id(state)])), None)
+    projects.log(domain, "work", text, now, source)
+    for name in state["written"] if projects.current(domain) else ():
+        projects.log(domain, "file", name, now, source)
+
+
+def _masked_json(arguments: dict[str, Any], services: Services) -> str:
+    """Masked first, since JSON's escapes would hide a secret that stands in quotes."""
+    masked = {
+        key: redact(one, services.known_secrets) if isinstance(one, str) else one for key, one in arguments.items()
+    }
+    return json.dumps(masked, ensure_ascii=False)

@@ -1,0 +1,48 @@
+"""Choosing the models for a piece of work, and keeping sensitive memories from those that may not see them."""
+
+from collections.abc import Collection
+
+from memarch.nodes.work.state import Update, WorkState, notice
+from memarch.records.models import Job
+from memarch.routing.jobs import job_of
+from memarch.services import Services
+
+# A sensitive memory that bears on the request less than this is left out, rather than let it decide the route.
+DECIDES_ABOVE = 0.35
+
+
+def routed(state: WorkState, services: Services, request: str, kind: str | None = None) -> Update:
+    roster = services.router.roster()
+    if not roster:
+        return {"route": [], "choices": []}
+    size = sum(map(services.tokens.count, [request, *state["named"].values(), *state.get("attached", {}).values()]))
+    job = job_of(request, services.stores.playbooks.read("blueprints").values(), size, kind)
+    update: Update = {"private": state.get("private", False)}
+    if not all(model.may_see_sensitive for model in roster):
+        update = _guarded(state, services, any(model.may_see_sensitive for model in roster))
+    return update | route_for(job.model_copy(update={"sensitive": update["private"]}), services)
+
+
+def route_for(job: Job, services: Services, failed: Collection[str] = ()) -> Update:
+    """Models that have `failed` at this very work come last."""
+    choices = sorted(services.router.route(job).choices, key=lambda choice: choice.model in failed)
+    return {
+        "job": job.model_dump(),
+        "choices": [choice.model_dump() for choice in choices],
+        "route": [choice.model for choice in choices],
+    }
+
+
+def _guarded(state: WorkState, services: Services, any_may_see: bool) -> Update:
+    scores = {find["id"]: find["score"] for find in state["finds"] if find["fitted"]}
+    sensitive = services.stores.memories.sensitive_among([*scores, *state["in_view"]])
+    matters = any(scores.get(key, 1) > DECIDES_ABOVE for key in sensitive)
+    if any_may_see and (matters or state.get("private")):
+        return {"private": True}
+    if any(scores.get(key, 0) > DECIDES_ABOVE for key in sensitive):
+        notice(
+            "Memories about your health or mood were left out, since no model is local. "
+            "`/models update NAME allow_sensitive=true` lets one see them."
+        )
+    finds = [find | {"fitted": find["fitted"] and find["id"] not in sensitive} for find in state["finds"]]
+    return {"private": False, "finds": finds}

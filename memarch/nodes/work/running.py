@@ -1,0 +1,120 @@
+"""Running one tool call. Each is a step of its own, so a checkpoint follows each."""
+
+import json
+from hashlib import sha256
+from typing import Any, Literal
+
+from langchain_core.messages import ToolMessage
+from pydantic import BaseModel
+
+from memarch.nodes.work.calling import Calls
+from memarch.nodes.work.prompt import FORGET, START_TASK
+from memarch.nodes.work.state import Update, WorkState, is_cut_short, notice, stop_signal, tell, turn_id
+from memarch.records.errors import InputError, MemarchError
+from memarch.records.events import Event
+from memarch.records.memories import Hits
+from memarch.records.tools import FilesChanged, Ran, ToolText
+from memarch.records.verdicts import Verdict
+from memarch.text.encodings import storable
+from memarch.text.secrets import redact
+from memarch.text.sentences import shorten
+
+# The same call with the same result this often, among the last few, is a loop.
+LOOP_AT, LOOP_WITHIN = 3, 6
+
+_WRITERS = ("ws_write", "ws_append", "ws_edit")
+
+
+def tools(state: WorkState, calls: Calls) -> Update:
+    """A refused or failed call goes back to the model as an error, and the work goes on."""
+    call, services = state["pending"][0], calls.prompter.services
+    main = next((value for value in call["args"].values() if isinstance(value, str)), "")
+    tell(Event(type="tool", text=call["name"], detail=shorten(redact(main[:1_000], services.known_secrets), 100)))
+    result: BaseModel | None = None
+    try:
+        result, update = _run(state, calls)
+        text = _as_text(result)
+    except MemarchError as error:
+        notice(f"{call['name']} was not done: {shorten(redact(str(error), services.known_secrets), 300)}")
+        text, update = f"Error: {error}", {"bad_calls": state["bad_calls"] + call.get("is_bad", False)}
+    room = calls.room_for_a_result(state)
+    text = services.tokens.clip(redact(storable(text), services.known_secrets), room + room // 4)
+    update |= {"pending": state["pending"][1:], "stopped": stop_signal().is_set()}
+    if not call["refusal"] and calls.next_call(state)[0].is_outside:  # Its errors are outside text too.
+        update["has_read_outside"] = True
+    if call.get("is_check"):
+        return update | {
+            "checked": {"passed": result.exit_code == 0 if isinstance(result, Ran) else None, "text": text}
+        }
+    answer = ToolMessage(text, tool_call_id=call["id"], status="success" if result else "error")
+    return update | {"messages": [answer]} | _watch_for_a_loop(state, call, text)
+
+
+def after_tools(state: WorkState) -> Literal["approve", "model", "review", "done"]:
+    if state["pending"]:
+        return "approve"
+    if is_cut_short(state) or state.get("task"):
+        return "done"
+    return "review" if state["checked"] else "model"
+
+
+def _run(state: WorkState, calls: Calls) -> tuple[BaseModel, Update]:
+    call, stores = state["pending"][0], calls.prompter.services.stores
+    if call["refusal"] or stop_signal().is_set():
+        raise InputError(call["refusal"] or "The user stopped the work.")
+    tool, arguments = calls.next_call(state)
+    if tool.name == FORGET:  # Erasing now would miss this turn's own messages and checkpoints.
+        waiting = [*state["deferred"], {"id": arguments["id"].strip()}]
+        return ToolText(text="It will be erased as soon as you have replied."), {"deferred": waiting}
+    # A check is meant to be run again, but not outside a sandbox, where it takes a new approval.
+    may_repeat = tool.name == START_TASK or (call.get("is_check") and not call["unconfined"])
+    if not (may_repeat or stores.calls.begin(turn_id(state), call["key"])):
+        raise InputError("memarch was killed during this call, and has not repeated it. Check whether it took effect.")
+    result = tool.run(arguments, calls.caller(state, may_run_unconfined=call["unconfined"]))
+    if tool.name == START_TASK:
+        return ToolText(text="The task has started, and its result follows."), {"task": result.model_dump()}
+    return result, _effects(state, tool.name, result, calls)
+
+
+def _effects(state: WorkState, name: str, result: BaseModel, calls: Calls) -> Update:
+    if isinstance(result, Verdict):
+        tell(Event(type="verdict", verdict=result))
+        shown = [*result.retired, *(fact.id for fact in result.related)]
+        has_seen = calls.caller(state).may_see_sensitive and calls.prompter.services.stores.memories.sensitive_among(
+            shown
+        )
+        return {"verdicts": [*state["verdicts"], result.model_dump(mode="json")]} | (
+            {"private": True} if has_seen else {}
+        )
+    if isinstance(result, Hits) and any(hit.sensitive for hit in result.hits):
+        return {"private": True}
+    if not isinstance(result, FilesChanged):
+        return {}
+    update: Update = {"changed": sorted({*state["changed"], *result.changed})}
+    if name in _WRITERS:  # The folders that were made for the file come before it.
+        update |= {"written": list(dict.fromkeys([*state["written"], result.changed[-1]])), "review_is_due": True}
+    return update
+
+
+def _as_text(result: BaseModel) -> str:
+    """Long text stays out of the JSON, where its escapes would cost tokens and hide secrets from the masking."""
+    fields = result.model_dump(mode="json", exclude_none=True, exclude_defaults=True)
+    long = (
+        []
+        if isinstance(result, Verdict)
+        else [fields.pop(key) for key in ("text", "content", "output") if key in fields]
+    )
+    long += fields.pop("lines", [])
+    return "\n".join([json.dumps(fields, ensure_ascii=False)] * bool(fields) + long) or "(nothing)"
+
+
+def _watch_for_a_loop(state: WorkState, call: dict[str, Any], result: str) -> Update:
+    digest = sha256(repr((call["name"], call["args"], result)).encode()).hexdigest()[:8]
+    # Running the same failing tests after each different fix is no loop.
+    earlier = state["recent"] if digest in state["recent"] or call["name"] not in _WRITERS else []
+    recent = [*earlier, digest][-LOOP_WITHIN:]
+    if recent.count(digest) < LOOP_AT:
+        return {"recent": recent}
+    fault = f"The model called {call['name']} {LOOP_AT} times in the same way, with the same result."
+    notice(f"{fault} It was stopped.")
+    return {"halted": "a loop", "faults": [fault], "passed": False, "pending": []}

@@ -1,0 +1,66 @@
+"""Tasks, what guides them, and the projects that they belong to."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from memarch.records.fields import Arguments, Name, Record, Text
+
+EntryKind = Literal["goal", "decision", "file", "work"]
+
+
+class Playbook(Record):
+    """A blueprint, which gives a type of task its phases, or a specialist, to whom a step can be given."""
+
+    name: str
+    description: str
+    body: str
+    cues: list[str] = Field([], description="Of a blueprint: words by which its jobs are known.")
+    type: str | None = Field(None, description="Of a specialist: the type of its jobs.")
+
+
+class TaskOptions(Arguments):
+    check: Text | None = Field(None, description="A command that must succeed, such as pytest.")
+    type: Name | None = Field(None, description="Unset: it is read from the goal.")
+
+
+class Step(Record):
+    title: Text
+    specialist: str | None = None
+
+
+class TaskResult(Record):
+    goal: str
+    type: str
+    status: Literal["done", "failed", "stopped"]
+    summary: str
+    steps: list[str] = Field(description="The titles of those that were finished.")
+    episode: str | None = Field(description="The id of the memory that records it.")
+
+
+class Project(Record):
+    domain: str
+    name: str
+    is_open: bool
+    opened_at: datetime
+
+
+class Entry(Record):
+    """A line of the work log."""
+
+    id: str
+    domain: str
+    project: str | None
+    kind: EntryKind
+    text: str
+    at: datetime
+
+
+class ProjectStatus(Record):
+    name: str
+    is_open: bool
+    goal: str
+    decisions: list[str]
+    files: list[str]
+    work: list[Entry] = Field(description="The latest, oldest first.")

@@ -1,0 +1,1 @@
+"""The rules for choosing a model, and for grading what it did."""

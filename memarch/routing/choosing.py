@@ -1,0 +1,56 @@
+"""Putting the roster in order for a job. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from typing import get_args
+
+from memarch.records.models import Choice, Grade, Job, RosterModel, Route, Tier
+from memarch.routing.grading import PASS_MARK, bearing_on, chance_of
+
+# A request must leave the rest of the context for instructions, memories and the reply.
+REQUEST_SHARE = 0.5
+# A cheaper model that is not trusted gets another trial after this many such jobs, and three times as many after
+# each further failure. Without trials, one that has got better would never be found out.
+FIRST_WAIT, LONGEST_WAIT, UNTRIED_WAIT = 6, 100, 10
+
+
+def route(job: Job, roster: Sequence[RosterModel], windows: Mapping[str, int], grades: Sequence[Grade]) -> Route:
+    """The cheapest model that is trusted with the job, then the others. `grades` are for its type, newest first."""
+    by_price = sorted(roster, key=lambda model: (get_args(Tier).index(model.tier), model.cost))
+    unfit = _unfit(job, by_price, windows)
+    first, last, passed_over = list[Choice](), list[Choice](), list[Choice]()
+    for model in by_price:
+        own = [grade for grade in grades if grade.model == model.name]
+        chance = round(chance_of(model, job, own), 3)
+        basis = f"{model.tier}, cost {model.cost:g}, {chance:.0%} from {len(own) or 'no'} graded {job.type} jobs"
+        if model.name in unfit:
+            place, why = passed_over, unfit[model.name]
+        elif chance >= PASS_MARK:
+            place, why = first, "next if that fails" if first else "the cheapest that is trusted with it"
+        elif not first and _is_due_a_trial(model, job, grades):
+            place, why = first, "cheaper, and due another trial"
+        else:
+            place, why = last, "not trusted with it, so a last resort"
+        place.append(Choice(model=model.name, chance=chance, reason=f"{why} ({basis})"))
+    return Route(job=job, choices=first + sorted(last, key=lambda one: -one.chance), passed_over=passed_over)
+
+
+def _unfit(job: Job, roster: Sequence[RosterModel], windows: Mapping[str, int]) -> dict[str, str]:
+    """Neither limit ever empties the roster: sensitive memories are then withheld, and a long request is clipped."""
+    unfit: dict[str, str] = {}
+    if job.sensitive and any(model.may_see_sensitive for model in roster):
+        unfit |= {one.name: "it may not see sensitive memories" for one in roster if not one.may_see_sensitive}
+    left = {model.name: windows[model.name] for model in roster if model.name not in unfit}
+    needed = min(job.tokens / REQUEST_SHARE, max(left.values(), default=0))
+    return unfit | {
+        name: f"its context of {size:,} tokens is too small" for name, size in left.items() if size < needed
+    }
+
+
+def _is_due_a_trial(model: RosterModel, job: Job, grades: Sequence[Grade]) -> bool:
+    alike = [grade for grade in grades if grade.language == job.language]
+    own = [n for n, grade in enumerate(alike) if grade.model == model.name and bearing_on(job, grade) == 1]
+    if not own:
+        return sum(grade.complexity == job.complexity for grade in alike) >= UNTRIED_WAIT
+    failures = len(list(takewhile(lambda n: alike[n].score < PASS_MARK, own)))
+    return not failures or own[0] >= min(FIRST_WAIT * 3 ** (failures - 1), LONGEST_WAIT)

@@ -1,0 +1,86 @@
+"""The roster in use: its models, ready to call, and the route for a job."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from memarch.llm.chat import ChatModel
+from memarch.llm.providers import DEFAULT_CONTEXT_WINDOW, endpoint_of, model_in_settings
+from memarch.records.errors import InputError
+from memarch.records.fields import Clock
+from memarch.records.models import CHAT, Grade, Job, RosterModel, Route
+from memarch.routing import choosing
+from memarch.settings import Settings
+from memarch.stores.bundle import Stores
+from memarch.text.secrets import note_key
+
+GRADES_READ = 400
+# A model that could not be reached is tried last for this long, so that each turn does not wait for it again.
+DOWN_SECONDS = 60
+
+
+@dataclass
+class Router:
+    settings: Settings
+    stores: Stores
+    stored_key: Callable[[str], str | None]
+    known_secrets: list[str]
+    clock: Clock
+    _connected: dict[str, tuple[RosterModel, ChatModel]] = field(default_factory=dict)
+    _down_until: dict[str, float] = field(default_factory=dict)
+
+    def roster(self) -> list[RosterModel]:
+        """The model of the settings, then those that were added. One of the same name says more about the first."""
+        if self.settings.forbids_models:
+            return []
+        added = {model.name: model for model in self.stores.roster.models()}
+        chosen = model_in_settings(self.settings)
+        if chosen and chosen.name in added and added[chosen.name].base_url == chosen.base_url:
+            known = added[chosen.name]
+            chosen = known.model_copy(update={"context_window": chosen.context_window or known.context_window})
+        return [chosen, *(one for one in added.values() if one.name != chosen.name)] if chosen else list(added.values())
+
+    def entry(self, name: str) -> RosterModel:
+        roster = self.roster()
+        for model in roster:
+            if model.name == name:
+                return model
+        raise InputError(
+            f'The roster has no model "{name}". It has: {", ".join(one.name for one in roster) or "none"}.'
+        )
+
+    def connect(self, model: RosterModel) -> ChatModel:
+        if model.name not in self._connected or self._connected[model.name][0] != model:
+            endpoint = endpoint_of(model, self.settings, self.stored_key)
+            note_key(self.known_secrets, endpoint.key)
+            self._connected[model.name] = model, ChatModel(endpoint)
+        return self._connected[model.name][1]
+
+    def disconnect(self, name: str) -> None:
+        self._connected.pop(name, None)
+
+    def route(self, job: Job) -> Route:
+        roster = self.roster()
+        grades = self.stores.roster.grades(job.type, GRADES_READ)
+        found = choosing.route(job, roster, {one.name: self.connect(one).context_window for one in roster}, grades)
+        choices = sorted(found.choices, key=lambda one: self._down_until.get(one.model, 0) > time.monotonic())
+        return found.model_copy(update={"choices": choices})
+
+    def for_side_job(self, *, sensitive: bool) -> ChatModel | None:
+        """The model for a call that is no part of a turn. None if there is none that may see it."""
+        choices = self.route(Job(type=CHAT, language="english", complexity="easy", sensitive=sensitive)).choices
+        model = self.entry(choices[0].model) if choices else None
+        return self.connect(model) if model and (model.may_see_sensitive or not sensitive) else None
+
+    def smallest_window(self) -> int:
+        return min((self.connect(model).context_window for model in self.roster()), default=DEFAULT_CONTEXT_WINDOW)
+
+    def note_down(self, name: str) -> None:
+        self._down_until[name] = time.monotonic() + DOWN_SECONDS
+
+    def grade(self, work_id: str, model: str, job: Job, score: float) -> None:
+        """A later grade for the same piece of work takes the place of an earlier one."""
+        where = {"type": job.type, "language": job.language, "complexity": job.complexity}
+        self.stores.roster.grade(
+            work_id, Grade.model_validate(where | {"model": model, "score": score, "at": self.clock()})
+        )

@@ -1,0 +1,123 @@
+"""Working out what a file tool would change. Changes nothing."""
+
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import unified_diff
+from itertools import islice
+from pathlib import Path
+
+from memarch.records.errors import InputError
+from memarch.records.files import FOLDER, Content, Edit
+from memarch.text.encodings import decode, encoding_of, is_binary
+from memarch.text.secrets import MASK
+from memarch.tools.workspace import MAX_FILE_BYTES, Workspace, bytes_of, file_faults
+
+# All that a move or a delete takes is kept for undoing.
+MAX_FILES = 500
+MAX_BYTES = 20_000_000
+DIFF_LINES = 200
+
+
+@dataclass(frozen=True)
+class Edits:
+    workspace: Workspace
+
+    def write(self, path: str, text: str) -> Edit:
+        return self._rewrite(path, lambda _: text, may_be_new=True)
+
+    def append(self, path: str, text: str) -> Edit:
+        return self._rewrite(path, lambda old: old + text, may_be_new=True)
+
+    def replace(self, path: str, old: str, new: str, everywhere: bool) -> Edit:
+        def replaced(text: str) -> str:
+            if (count := text.count(old)) == 0 or (count > 1 and not everywhere):
+                raise InputError(f'`old` is in "{path}" {count} times. Give text that is there exactly once.')
+            return text.replace(old, new)
+
+        return self._rewrite(path, replaced, may_be_new=False)
+
+    def make_folder(self, path: str) -> Edit:
+        real = self._writable(path)
+        if real.exists() and not real.is_dir():
+            raise InputError(f'"{path}" is a file.')
+        return self._missing_folders(real)
+
+    def delete(self, path: str) -> Edit:
+        return dict.fromkeys(self._tree(path))
+
+    def move(self, path: str, to: str) -> Edit:
+        source, target = self._writable(path), self._writable(to)
+        target = self._writable(f"{to}/{source.name}") if target.is_dir() else target
+        if target.is_relative_to(source) or (target.exists() and (source.is_dir() or target.is_dir())):
+            raise InputError(f'"{path}" cannot be moved to "{to}".')
+        tree, old, new = self._tree(path), self.workspace.name_of(source), self.workspace.name_of(target)
+        moved = {new + name.removeprefix(old): content for name, content in tree.items()}
+        return self._missing_folders(target.parent) | moved | dict.fromkeys(tree)
+
+    def current(self, name: str) -> Content | None:
+        real = self.workspace.resolve(name)
+        with file_faults(name):
+            if not real.exists():
+                return None
+            return FOLDER if real.is_dir() else Content(bytes_of(real, name), stat.S_IMODE(real.stat().st_mode))
+
+    def diff(self, edit: Edit) -> str:
+        def lines(content: Content | None) -> list[str]:
+            data = (content and content.data) or b""
+            return ["(not text)"] if is_binary(data) else decode(data).splitlines()
+
+        shown: list[str] = []
+        for name, after in edit.items():
+            if (before := self.current(name)) == FOLDER or after == FOLDER:
+                shown.append(f"{'+++' if after else '---'} {name}/")
+                continue
+            sides = (name if before else "/dev/null", name if after else "/dev/null")
+            shown += list(unified_diff(lines(before), lines(after), *sides, lineterm="")) or [f"--- {name}"]
+        more = [f"… and {len(shown) - DIFF_LINES} more lines"] if len(shown) > DIFF_LINES else []
+        return "\n".join([*(line[:500] for line in shown[:DIFF_LINES]), *more])
+
+    def _rewrite(self, path: str, change: Callable[[str], str], may_be_new: bool) -> Edit:
+        """The file keeps its encoding, its line ends and its mode."""
+        real = self._writable(path)
+        name = self.workspace.name_of(real)
+        known = self.current(name)
+        old = "" if known is None and may_be_new else self.workspace.text(path)
+        data = (known and known.data) or b""
+        new, encoding = change(old), encoding_of(data)
+        if new.count(MASK) > old.count(MASK):
+            raise InputError(f"The text holds {MASK}, which stands for a secret that was masked. Edit around it.")
+        if "\r\n" in data.decode(encoding, errors="replace"):
+            new = new.replace("\r\n", "\n").replace("\n", "\r\n")
+        with file_faults(path):
+            encoded = new.encode(encoding)
+        if len(encoded) > MAX_FILE_BYTES:
+            raise InputError(f'"{path}" would be larger than the limit of {MAX_FILE_BYTES // 10**6} MB.')
+        return self._missing_folders(real.parent) | {name: Content(encoded, known.mode if known else 0o644)}
+
+    def _writable(self, path: str) -> Path:
+        real = self.workspace.resolve(path)
+        # A hook or a setting written there would run outside the sandbox, with the user's next git command.
+        if ".git" in self.workspace.name_of(real).lower().split("/"):
+            raise InputError(f'"{path}" is inside .git, which only git may change.')
+        with file_faults(path):
+            real.exists()
+        return real
+
+    def _missing_folders(self, folder: Path) -> Edit:
+        if blocking := next((one for one in (folder, *folder.parents) if one.is_file()), None):
+            raise InputError(f'"{self.workspace.name_of(blocking)}" is a file, not a folder.')
+        return {self.workspace.name_of(one): FOLDER for one in (folder, *folder.parents) if not one.exists()}
+
+    def _tree(self, path: str) -> dict[str, Content | None]:
+        real, workspace = self._writable(path), self.workspace
+        if real == workspace.root or not real.exists():
+            raise InputError("That is the workspace itself." if real.exists() else f'There is no "{path}".')
+        with file_faults(path):
+            found = [real, *islice(real.rglob("*"), MAX_FILES)]
+            if any(one.is_symlink() for one in (workspace.root / path, *found)):
+                raise InputError(f'"{path}" is or holds a link, and links are neither moved nor deleted.')
+            if len(found) > MAX_FILES or sum(one.stat().st_size for one in found) > MAX_BYTES:
+                raise InputError(f'"{path}" is more than can be undone: {MAX_FILES} files, {MAX_BYTES // 10**6} MB.')
+        names = [workspace.name_of(self._writable(str(one))) for one in found]
+        return {name: self.current(name) for name in names}

@@ -1,0 +1,126 @@
+"""Running a command where it can write only to the workspace. A whitelist that has python confines nothing."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+from uuid import uuid4
+
+from memarch.records.errors import InputError
+from memarch.settings import Settings
+from memarch.tools import processes
+from memarch.tools.processes import Ended
+from memarch.tools.workspace import Workspace
+
+Kind = Literal["bubblewrap", "docker", "none"]
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+_OF_ETC = ("alternatives", "ld.so.*", "localtime", "java*", "ssl/certs", "pki/ca-trust", "ca-certificates")
+_FOR_THE_NETWORK = ("resolv.conf", "hosts", "nsswitch.conf")
+# What git runs or reads as settings, with the user's next command outside the sandbox.
+_OF_GIT = (".git/hooks", ".git/config")
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    workspace: Workspace
+    settings: Settings
+
+    @cached_property
+    def kind(self) -> Kind:
+        """The chosen sandbox, if it really starts here."""
+        chosen = self.settings.sandbox
+        trial = ["docker", "info"] if chosen == "docker" else [*self._bubblewrap([]), "true"]
+        with suppress(OSError, subprocess.SubprocessError):
+            subprocess.run(trial, capture_output=True, timeout=20, check=True)
+            return chosen
+        return "none"
+
+    def run(self, words: Sequence[str], programs: Collection[str], stop: threading.Event) -> Ended:
+        """`programs` are all that the whitelist has. Their installations are the toolchains that a command sees."""
+        root, seconds = self.workspace.root, self.settings.command_seconds
+        if self.kind == "docker":
+            name = f"memarch-{uuid4().hex}"
+            try:
+                return processes.run([*self._docker(name), *words], root, os.environ, seconds, stop)
+            finally:  # Ending the client does not end its container.
+                subprocess.run(["docker", "rm", "--force", name], capture_output=True, check=False)
+        folders = _program_folders(programs)
+        path = os.pathsep.join(map(str, [root / ".venv/bin", *folders]))
+        if not shutil.which(words[0], path=path):
+            raise InputError(f"{words[0]} is not installed.")
+        # A module that is rewritten within a second, at the same size, would otherwise run from its stale bytecode.
+        env = {"PATH": path, "LANG": "C.UTF-8", "NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+        if self.kind == "none":
+            return processes.run(words, root, env | {"HOME": str(Path.home())}, seconds, stop)
+        env |= {"HOME": "/tmp", "RUSTUP_HOME": str(_rustup())}
+        return processes.run([*self._bubblewrap(list(_toolchains(folders))), *words], root, env, seconds, stop)
+
+    def _bubblewrap(self, toolchains: Sequence[Path]) -> list[str]:
+        root, home, network = self.workspace.root, self.workspace.home.resolve(), self.settings.sandbox_network
+        of_etc = [file for name in _OF_ETC + _FOR_THE_NETWORK * network for file in Path("/etc").glob(name)]
+        visible = [
+            *map(Path, _SYSTEM),
+            *of_etc,
+            *toolchains,
+            *(one.expanduser() for one in self.settings.sandbox_paths),
+        ]
+        words = [shutil.which("bwrap") or "bwrap", "--unshare-all", *["--share-net"] * network, "--die-with-parent"]
+        words += ["--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+        for path in dict.fromkeys(visible):
+            words += ["--ro-bind-try", str(path), str(path)]
+        if any(map(home.is_relative_to, visible)):
+            words += ["--tmpfs", str(home)]
+        words += ["--bind", str(root), str(root)]
+        for path in self._read_only():
+            words += ["--ro-bind", str(path), str(path)]
+        if self.workspace.hidden:
+            words += ["--tmpfs", str(home)]
+        return [*words, "--remount-ro", "/", "--chdir", str(root), "--"]
+
+    def _docker(self, name: str) -> list[str]:
+        root, settings = self.workspace.root, self.settings
+        words = ["docker", "run", "--rm", "--init", "--name", name, "--user", f"{os.getuid()}:{os.getgid()}"]
+        words += ["--network", "bridge" if settings.sandbox_network else "none", "--read-only", "--tmpfs", "/tmp:exec"]
+        words += ["--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--pids-limit", "512"]
+        words += ["--env", "HOME=/tmp", "--env", "PYTHONDONTWRITEBYTECODE=1", "--volume", f"{root}:{root}"]
+        for path in self._read_only():
+            words += ["--volume", f"{path}:{path}:ro"]
+        if hidden := self.workspace.hidden:
+            words += ["--tmpfs", str(hidden)]
+        return [*words, "--workdir", str(root), settings.sandbox_image]
+
+    def _read_only(self) -> list[Path]:
+        """A command can plant a link there, and binding that would show the next command what it points to."""
+        paths = (self.workspace.root / name for name in _OF_GIT)
+        return [path for path in paths if path.exists() and path.resolve() == path]
+
+
+def _program_folders(programs: Collection[str]) -> list[Path]:
+    """The folders on the PATH, and last memarch's own, that hold any of the programs."""
+    folders = dict.fromkeys([*map(Path, os.get_exec_path()), Path(sys.executable).parent])
+    return [one for one in folders if one.is_absolute() and any(os.access(one / name, os.X_OK) for name in programs)]
+
+
+def _toolchains(folders: Sequence[Path]) -> Iterator[Path]:
+    """Each folder of programs with the installation around it, unless that is the user's own files."""
+    private = {Path.home(), Path.home() / ".local", *Path.home().parents}
+    pythons = [(folder / "python").resolve().parent for folder in folders if (folder.parent / "pyvenv.cfg").exists()]
+    for folder in (*folders, *pythons):
+        is_installation = any((folder.parent / part).is_dir() for part in ("lib", "libexec"))
+        found = folder.parent if is_installation and folder.parent not in private else folder
+        if found not in private and not any(map(found.is_relative_to, _SYSTEM)):
+            yield found
+    yield _rustup() / "toolchains"
+    yield _rustup() / "settings.toml"
+
+
+def _rustup() -> Path:
+    return Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup")

@@ -1,0 +1,120 @@
+"""The workspace: which paths lie inside it, and reading them."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from memarch.records.errors import InputError
+from memarch.text.encodings import decode, is_binary, storable
+
+MAX_FILE_BYTES = 5_000_000
+MAX_WALKED = 20_000
+NAMED_FILES = 5
+PASSED_OVER = frozenset({".git", ".venv", "venv", "node_modules", "__pycache__", ".mypy_cache", ".pytest_cache"})
+
+_LIKE_A_PATH = re.compile(r"[`\"']([^`\"'\n]{1,200})[`\"']|([\w./-]{1,200}[./][\w-]{1,100})")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+    home: Path
+
+    @property
+    def root(self) -> Path:
+        with file_faults(str(self.folder)):
+            self.folder.mkdir(parents=True, exist_ok=True)
+        return self.folder.resolve()
+
+    @property
+    def hidden(self) -> Path | None:
+        """memarch's own home, where the workspace holds it. Whoever could write there could lift every limit."""
+        home = self.home.resolve()
+        return home if home.is_relative_to(self.root) else None
+
+    def resolve(self, path: str) -> Path:
+        """Where the path really leads, with every link followed."""
+        root = self.root
+        with file_faults(path):
+            real = (root / Path(path).expanduser()).resolve()
+        if not real.is_relative_to(root):
+            raise InputError(f'"{path}" leads outside the workspace ({root}), so it is refused.')
+        if self.hidden and real.is_relative_to(self.hidden):
+            raise InputError(f'"{path}" is in memarch\'s own home folder, which counts as outside the workspace.')
+        return real
+
+    def name_of(self, real: Path) -> str:
+        return real.relative_to(self.root).as_posix()
+
+    def text(self, path: str) -> str:
+        return text_of(self.resolve(path), path)
+
+    def entries(self, path: str, recursive: bool) -> Iterator[str]:
+        """Names from the workspace's root. A folder ends in / and a link, which is never followed, in @."""
+        folder = self.resolve(path)
+        if not folder.is_dir():
+            raise InputError(f'There is no folder "{path}" in the workspace.')
+        with file_faults(path):
+            for entry in self._below(folder) if recursive else sorted(folder.iterdir()):
+                yield storable(self.name_of(entry)) + ("@" if entry.is_symlink() else "/" if entry.is_dir() else "")
+
+    def search(self, text: str, path: str, glob: str) -> Iterator[str]:
+        """The lines that hold the text in any case, as name:number: line."""
+        start, wanted = self.resolve(path), text.casefold()
+        if not start.exists():
+            raise InputError(f'There is no "{path}" in the workspace.')
+        for file in self._below(start) if start.is_dir() else [start]:
+            name = storable(self.name_of(file))
+            if file.is_symlink() or not (fnmatch(name, glob) or fnmatch(file.name, glob)):
+                continue
+            with suppress(InputError):
+                for number, line in enumerate(text_of(file, name).split("\n"), 1):
+                    if wanted in line.casefold():
+                        yield f"{name}:{number}: {line.strip()[:200]}"
+
+    def named_in(self, message: str) -> dict[str, str]:
+        """The text of the files that a message names."""
+        found: dict[str, str] = {}
+        for match in _LIKE_A_PATH.finditer(message[:10_000]) if self.folder.exists() else ():
+            with suppress(InputError):
+                real = self.resolve(match[1] or match[2])
+                found[self.name_of(real)] = text_of(real, real.name)
+            if len(found) == NAMED_FILES:
+                break
+        return found
+
+    def _below(self, top: Path) -> Iterator[Path]:
+        count, hidden = 0, self.hidden
+        for folder, folders, names in os.walk(top):
+            folders[:] = sorted(name for name in folders if name not in PASSED_OVER and Path(folder, name) != hidden)
+            yield from (Path(folder, name) for name in sorted(folders + names))
+            if (count := count + len(folders) + len(names)) > MAX_WALKED:
+                raise InputError(f"That is more than the limit of {MAX_WALKED:,} files. Name a smaller folder.")
+
+
+def text_of(file: Path, name: str) -> str:
+    data = bytes_of(file, name)
+    if is_binary(data):
+        raise InputError(f'"{name}" is not text.')
+    return storable(decode(data))
+
+
+def bytes_of(file: Path, name: str) -> bytes:
+    with file_faults(name):
+        if not file.is_file():  # Opening a pipe would wait for ever.
+            raise InputError(f'"{name}" is not a file.' if file.exists() else f'There is no file "{name}".')
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f'"{name}" is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.')
+        return file.read_bytes()
+
+
+@contextmanager
+def file_faults(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError) as error:  # Also a NUL in the name, and a loop of links.
+        raise InputError(f'"{storable(name)}" cannot be used: {getattr(error, "strerror", None) or error}.') from error
