@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -47,6 +48,18 @@ def isolated(embedding_model, request, monkeypatch, tmp_path):
 @pytest.fixture
 def home(tmp_path):
     return tmp_path / "home"
+
+
+@pytest.fixture
+def workspace(home):
+    (folder := home / "workspace").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def bubblewrap():
+    if not (shutil.which("bwrap") or os.environ.get("CI")):
+        pytest.skip("bubblewrap is not installed")
 
 
 @pytest.fixture

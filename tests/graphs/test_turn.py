@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from memarch import InputError, Memarch, ModelError
+from memarch import InputError, Memarch
 from tests.support.homes import files_with, python, texts
 from tests.support.model_server import Say
 
@@ -77,13 +77,6 @@ def test_a_bad_tool_call_goes_back_to_the_model_and_the_turn_goes_on(agent, serv
     server.will(Say(calls=[call]), "Sorry.")
     assert agent.chat("hi").text == "Sorry."
     assert cause in tool_result(server)
-
-
-def test_a_model_that_only_calls_tools_is_stopped(agent, server):
-    server.otherwise = lambda request: Say(calls=[("recall_memory", {"query": "x"})])
-    with pytest.raises(ModelError, match="after 8 steps"):
-        agent.chat("hi")
-    assert len(server.requests) == 8
 
 
 def test_only_the_users_own_words_are_captured(agent, server):

@@ -20,6 +20,7 @@ TEMPLATE """{{{{- range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 """
 PARAMETER stop "<|im_end|>"
 PARAMETER num_predict 48
+PARAMETER num_ctx 3072
 PARAMETER temperature 0
 '''
 
@@ -41,10 +42,13 @@ def test_the_main_job_with_a_real_model_server(cli, tmp_path):
         assert "Ollama (running, models: 1)" in cli("setup", "--no-download", stdin="1\n1\n").stderr
         said = ("I use Windows on my laptop", "I moved my laptop to Linux", "Which OS do I use?")
         first, second, third = (json.loads(cli("chat", message, "--json").stdout) for message in said)
+        assert "smol:latest" in cli("chat", "/models ollama").stdout
+        shown = json.loads(cli("call", "ollama_show", "--input", '{"model": "smol"}').stdout)
 
     assert second["verdicts"][0]["retired"] == [first["verdicts"][0]["id"]]
     assert third["text"]
-    assert 0 < third["usage"]["input_tokens"] < third["usage"]["context_window"] == 4096
+    assert 0 < third["usage"]["input_tokens"] < third["usage"]["context_window"] == shown["running_context"] == 3072
+    assert shown["trained_context"] == 8192
     context = [item["text"] for item in json.loads(cli("why", "--json").stdout)["found"] if item["fitted"]]
     assert context[0] == "I moved my laptop to Linux"
     assert not any("Windows" in text for text in context)

@@ -5,7 +5,7 @@ import sys
 import pexpect
 
 from tests.support.homes import files_with, output_of, python, texts
-from tests.support.model_server import Fail, Say
+from tests.support.model_server import Fail, Say, writes
 
 KEY = "local-key-of-an-unusual-form"
 
@@ -115,3 +115,49 @@ def test_the_terminal_chat(server, model_in_environment, memarch):
     terminal.send("\x15/quit\r")
     terminal.expect(pexpect.EOF)
     assert (terminal.wait(), texts(memarch)) == (0, [])
+
+
+def test_every_slash_command_works_from_the_same_operations(cli, server, model_in_environment, tmp_path):
+    (notes := tmp_path / "notes.md").write_text("Otters hold hands while they sleep.")
+    server.will('{"steps": ["Write it"]}', writes("a.txt", "a"), "Written.", '{"faults": []}', "Made a.txt.")
+    expected = {
+        f"/ingest {notes}": "1 added",
+        "/knowledge otters": "notes.md:1",
+        "/project open tides A tide table": "tides (open)  A tide table",
+        "/project decide Use metres": "Decided: Use metres",
+        "/run Draft a letter": "Made a.txt.",
+        "/why": "route: scripted",
+        "/worklog": 'task "Draft a letter" was done',
+        "/models grades": "A  scripted  writing",
+        "/feedback bad Too short": "Graded scripted",
+        "/undo": "Taken back: a.txt",
+        "/projects": "* tides",
+        f"/models add big base_url={server.url} tier=premium cost=9 strengths=code,rust": "strengths: code rust",
+        "/models route Fix main.rs": "code, easy, rust",
+        "/whitelist add uv run": "uv: run",
+        "/config max_steps 7": "max_steps = 7",
+        "/health": "sandbox",
+        "/memory": "Too short",
+    }
+    printed = cli(stdin="\n".join(expected) + "\n").stdout
+    assert [command for command, text in expected.items() if text not in printed] == []
+    assert "max_steps = 7" in cli("chat", "/config max_steps").stdout
+    assert "A setting is wrong" in cli("chat", "/config max_steps many", status=1).stderr
+
+
+def test_approval_at_the_terminal_with_yes_and_with_nobody_there(cli, server, model_in_environment, tmp_path):
+    (folder := tmp_path / "project").mkdir()
+    (file := folder / "a.txt").write_text("old\n")
+    fine = '{"faults": []}'
+    server.will(
+        writes("a.txt", "no\n"), "Refused.", writes("a.txt", "yes\n"), "Done.", fine, writes("a.txt", "asked\n")
+    )
+    assert "the answer is no" in cli("--workspace", folder, "chat", "Go", stdin="y\n").stderr
+    assert file.read_text() == "old\n"
+    cli("chat", "Go", "--yes", "--workspace", folder)
+    terminal = pexpect.spawn(sys.executable, ["-m", "memarch", "--workspace", str(folder), "chat", "Go"], timeout=90)
+    for text in ("-yes", "+asked", "Allow it?"):
+        terminal.expect_exact(text)
+    terminal.sendline("a")
+    terminal.expect(pexpect.EOF)
+    assert (file.read_text(), cli("chat", "/approvals").stdout) == ("asked\n", "ws_write: always\n")

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 
@@ -52,6 +53,13 @@ def output_of(process):
     printed, _ = process.communicate(timeout=120)
     assert process.returncode == 0
     return printed
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def free_port():

@@ -24,10 +24,15 @@ class Fail:
     message: str
 
 
+def writes(path, content):
+    return Say(calls=[("ws_write", {"path": path, "content": content})])
+
+
 class ModelServer:
     def __init__(self):
         self.script = []
         self.otherwise = lambda request: Say("Understood.")
+        self.fixed = {}  # JSON lines, by path
         self.requests = []
         self.headers = []
         self.embedded = []
@@ -62,12 +67,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.model.headers.append(self.headers)
-        self._json(200, {"data": [{"id": "scripted"}, {"id": "other"}]})
+        self._json(200, *self.server.model.fixed.get(self.path, [{"data": [{"id": "scripted"}, {"id": "other"}]}]))
 
     def do_POST(self):
         model = self.server.model
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model.headers.append(self.headers)
+        if self.path in model.fixed:
+            self._json(200, *model.fixed[self.path])
+            return
         if self.path.endswith("/embeddings"):
             model.embedded += request["input"]
             self._json(
@@ -108,8 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _event(self, chunk):
         self.wfile.write(f"data: {json.dumps({'object': 'chat.completion.chunk', **chunk})}\n\n".encode())
 
-    def _json(self, status, body):
-        data = json.dumps(body).encode()
+    def _json(self, status, *lines):
+        data = "\n".join(map(json.dumps, lines)).encode()
         self.send_response(status)
         for name, value in {
             "Content-Type": "application/json",

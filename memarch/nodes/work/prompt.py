@@ -56,10 +56,11 @@ class Prompter:
         tokens, room = self.services.tokens, budget_of(model.context_window).tools
         specs, size = [], 0 if model.takes_tools else tokens.count(text_tools.instructions([]))
         for tool in sorted(self.tools(state), key=lambda one: (*_FIRST, one.name).index(one.name)):
-            spec = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-            cost = tokens.count(json.dumps(spec) if model.takes_tools else text_tools.signature(spec))
+            function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            spec = {"type": "function", "function": function}
+            cost = 1 + tokens.count(json.dumps(spec) if model.takes_tools else text_tools.signature(function))
             if size + cost <= room:
-                specs.append({"type": "function", "function": spec})
+                specs.append(spec)
                 size += cost
         return specs, size
 
