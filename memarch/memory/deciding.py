@@ -11,7 +11,7 @@ from memarch.records.verdicts import Decision, Outcome
 from memarch.text.sentences import shorten
 
 # Merging or retiring wrongly loses a fact, so each needs high odds; what lies between becomes a question.
-MERGE_ABOVE = 0.75
+MERGE_ABOVE = 0.8
 RETIRE_ABOVE = 0.7
 OPPOSED_ABOVE = 0.9
 ASK_ABOVE = 0.4

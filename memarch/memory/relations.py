@@ -56,7 +56,7 @@ def relate(earlier: Stated, later: Stated) -> Relation:
         same, conflict = 0.0, max(conflict, min(conflict + same, ONLY_ASK))
     if earlier.reading.wording.language != "en" or later.reading.wording.language != "en":
         # MiniLM reads other languages poorly, so there it takes better odds to merge or retire.
-        same, conflict = (min(odds, max(odds**2, ONLY_ASK)) for odds in (same, conflict))
+        same, conflict = (min(odds, max(odds**3, ONLY_ASK)) for odds in (same, conflict))
     if same < 0.5 and not _HEDGES & (later.reading.wording.markers ^ earlier.reading.wording.markers):
         by_caller = "attribute" in both_given and _is_single_valued(0.5, earlier, later)
         by_frame = (

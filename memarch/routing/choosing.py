@@ -9,9 +9,11 @@ from memarch.routing.grading import PASS_MARK, bearing_on, chance_of
 
 # A request must leave the rest of the context for instructions, memories and the reply.
 REQUEST_SHARE = 0.5
-# A cheaper model that is not trusted gets another trial after this many such jobs, and three times as many after
-# each further failure. Without trials, one that has got better would never be found out.
-FIRST_WAIT, LONGEST_WAIT, UNTRIED_WAIT = 6, 100, 10
+# A cheaper model that is not trusted gets another trial after a wait, counted in such jobs, that grows with each
+# failure in a row. Without trials, one that was unlucky or has got better would never be found out.
+FIRST_WAIT, WAIT_GROWS, LONGEST_WAIT, UNTRIED_WAIT = 3, 8, 100, 10
+# Each few successes among its last outcomes excuse one failure.
+REMEMBERED, SUCCESSES_AN_EXCUSE = 12, 2
 
 
 def route(job: Job, roster: Sequence[RosterModel], windows: Mapping[str, int], grades: Sequence[Grade]) -> Route:
@@ -53,4 +55,5 @@ def _is_due_a_trial(model: RosterModel, job: Job, grades: Sequence[Grade]) -> bo
     if not own:
         return sum(grade.complexity == job.complexity for grade in alike) >= UNTRIED_WAIT
     failures = len(list(takewhile(lambda n: alike[n].score < PASS_MARK, own)))
-    return not failures or own[0] >= min(FIRST_WAIT * 3 ** (failures - 1), LONGEST_WAIT)
+    failures -= sum(alike[n].score >= PASS_MARK for n in own[:REMEMBERED]) // SUCCESSES_AN_EXCUSE
+    return failures <= 0 or own[0] >= min(FIRST_WAIT * int(WAIT_GROWS ** (failures - 1)), LONGEST_WAIT)

@@ -100,7 +100,7 @@ def test_an_import_cannot_bring_it_back_but_the_user_can(memarch, home, tmp_path
 def test_the_model_can_forget_and_that_turn_leaves_no_trace_either(agent, server, home):
     (fact,) = agent.chat(FACT, thread="one").verdicts
     server.will(Say(calls=[("forget_memory", {"id": fact.id})]), "I will forget Zorblatt.")
-    events = list(agent.stream("Please forget about my cat Zorblatt", thread="two"))
+    events = list(agent.stream("Please forget about my cat Zorblatt", thread="two", approve=True))
     assert [event.receipt.remaining for event in events if event.receipt] == [[]]
     assert files_with(home, "Zorblatt") == []
     assert agent.chat("thanks", thread="two").text == "Understood."
