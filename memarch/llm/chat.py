@@ -76,7 +76,8 @@ class ChatModel:
         from memarch.llm.client import explain, refuses_tools
 
         stop = stop or threading.Event()
-        options: dict[str, Any] = {"tools": list(tools)} if tools and self.takes_tools else {}
+        # Passed as `tools`, each schema would be walked through again by the client on every call.
+        options: dict[str, Any] = {"extra_body": {"tools": list(tools)}} if tools and self.takes_tools else {}
         sent = list(messages) if options else text_tools.as_text(messages, tools)
         gathered = _Gathering(on_text, reads_calls=bool(tools))
         for item in _interruptible(lambda: self._client.stream(sent, **options), stop):

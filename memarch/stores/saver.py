@@ -18,7 +18,7 @@ from memarch.text.secrets import redact
 KEPT_OF_A_RUN = 16
 
 # Ids and version numbers can look like keys or card numbers.
-_NOT_TEXT = frozenset({"id", "key", "tool_call_id", "ts", "channel_versions", "versions_seen"})
+_NOT_TEXT = frozenset({"id", "tool_call_id", "in_view", "finds", "ts", "channel_versions", "versions_seen"})
 
 # A run's first checkpoint has the source "input", and its parent is where the run before it ended.
 _PRUNE_THREAD = """

@@ -36,7 +36,7 @@ def model(state: WorkState, prompter: Prompter, calls: Calls) -> Update:
     wanted = list(map(_in_window, completion.tool_calls[:MAX_CALLS_AT_ONCE]))
     reasoning = {"reasoning_content": completion.reasoning} if wanted and completion.reasoning else {}
     reply = AIMessage(completion.text, tool_calls=wanted, additional_kwargs=reasoning)
-    pending = [{"key": uuid4().hex, "id": one["id"], "name": one["name"], "args": one["args"]} for one in wanted]
+    pending = [{"key": uuid4().hex[:12], "id": one["id"], "name": one["name"], "args": one["args"]} for one in wanted]
     calls.keep_unmasked(pending)
     return update | {
         "messages": [reply] if completion.text or wanted else [],

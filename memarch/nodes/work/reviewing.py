@@ -36,7 +36,7 @@ def review(state: WorkState, prompter: Prompter) -> Update:
         return _found(state, faults)
     if check and not checked:
         tell(Event(type="progress", text="Running the check."))
-        call = {"key": uuid4().hex, "name": "cmd_run", "args": {"cmd": check["cmd"]}}
+        call = {"key": uuid4().hex[:12], "name": "cmd_run", "args": {"cmd": check["cmd"]}}
         return {"pending": [call | {"is_check": True, "is_the_users": check["is_the_users"]}]}
     if check and checked and checked["passed"] is False:
         return _found(state, [f"The check `{check['cmd']}` failed:\n{checked['text']}"])
