@@ -67,9 +67,8 @@ def main() -> None:
         runs = [simulate(Path(scratch, str(seed)), seed) for seed in range(parser.parse_args().seeds)]
     print(f"Of the last {LAST} jobs, % sent to the cheapest able model:  mean  worst  runs with 90 or more")
     for name, shares in zip(("at first", "after a model got worse"), zip(*runs, strict=True), strict=True):
-        print(
-            f"{name:55}{statistics.fmean(shares):6.1f}{min(shares):7.0f}  {sum(one >= 90 for one in shares)} of {len(runs)}"
-        )
+        reached = sum(one >= 90 for one in shares)
+        print(f"{name:55}{statistics.fmean(shares):6.1f}{min(shares):7.0f}  {reached} of {len(runs)}")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from memarch.tools.edits import Edits
 from memarch.tools.fetching import Fetcher
 from memarch.tools.outside import OutsideServers
 from memarch.tools.sandbox import Sandbox
+from memarch.tools.whitelist import whitelist_with
 from memarch.tools.workspace import Workspace
 
 
@@ -54,3 +55,6 @@ class Services:
     sandbox: Sandbox
     fetcher: Fetcher
     outside: OutsideServers
+
+    def whitelist(self) -> dict[str, list[str]]:
+        return whitelist_with(self.stores.permissions.program_changes())

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from memarch.records.errors import InputError, faults_of
 from memarch.records.work import TaskOptions
 from memarch.services import Services
-from memarch.tools.whitelist import whitelist_with, words_of
+from memarch.tools.whitelist import words_of
 from memarch.tools.workspace import file_faults, text_of
 
 MAX_ATTACHMENTS = 10
@@ -19,12 +19,12 @@ MAX_ATTACHMENTS = 10
 def turn_input(
     services: Services, attachments: Sequence[str | os.PathLike[str]], task: Mapping[str, Any] | None
 ) -> dict[str, Any]:
-    from memarch.nodes.work.files import as_context
+    from memarch.nodes.work.files import for_context
 
     if isinstance(attachments, str | os.PathLike) or len(attachments) > MAX_ATTACHMENTS:
         raise InputError(f"attachments is a list of up to {MAX_ATTACHMENTS} paths.")
     texts = {str(path): _attachment(str(path), services) for path in attachments}
-    extras: dict[str, Any] = {"attached": as_context(texts, services)} if texts else {}
+    extras: dict[str, Any] = {"attached": for_context(texts, services)} if texts else {}
     return extras if task is None else extras | {"task": _task(task, services)}
 
 
@@ -44,5 +44,5 @@ def _task(given: Mapping[str, Any], services: Services) -> dict[str, Any]:
     except ValidationError as error:
         raise InputError(f"Bad options for the task: {faults_of(error)}.") from None
     if options.check:
-        words_of(options.check, whitelist_with(services.stores.permissions.program_changes()))
+        words_of(options.check, services.whitelist())
     return {"command": options.check, "type": checked_type(options.type, services)}

@@ -1,7 +1,6 @@
 """Running a turn for a caller: one at a time for each thread, as a stream of events that can be stopped."""
 
 import queue
-import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -96,7 +95,10 @@ class Turn:
         graphs, asked = self.core.graphs, uuid4().hex
         try:
             with graphs.running(), self.core.services.stores.home.lock(f"thread {self.thread}"):
-                if graphs.turn.get_state(self._config).next:
+                last = graphs.turn.get_state(self._config)
+                if last.values.get("domain", self.domain) != self.domain:
+                    extras = {"attached": {}, **extras}
+                if last.next:
                     emit(Event(type="notice", text="Finishing the turn that was interrupted."))
                     # The new message must get its turn even if the old one cannot be finished.
                     with suppress(*((ModelError, InputError) if message else ())):
@@ -131,11 +133,8 @@ class Turn:
         emit(Event(type="reply", reply=self._reply(state, events)))
 
     def _reply(self, state: dict[str, Any], events: list[Event]) -> Reply:
-        pieces = (
-            one.text if one.type == "token" else "\n\n" for one in events if one.type in ("token", "tool", "progress")
-        )
         return Reply(
-            text=state["result"]["summary"] if state["result"] else re.sub("\n{4,}", "\n\n", "".join(pieces)).strip(),
+            text=(state["result"] and state["result"]["summary"]) or _answer_in(events),
             thread=self.thread,
             reasoning="".join(event.text for event in events if event.type == "reasoning"),
             recalled=[find["id"] for find in state["finds"] if find["fitted"]],
@@ -161,3 +160,15 @@ class Turn:
     def _config(self) -> "RunnableConfig":
         options = {"thread_id": self.thread, "domain": self.domain, "client": self.client, "stop": self.stop}
         return {"configurable": options, "recursion_limit": MAX_NODES}
+
+
+def _answer_in(events: list[Event]) -> str:
+    parts = [""]
+    for event in events:
+        if event.type == "token":
+            parts[-1] += event.text
+        elif event.type == "failover":
+            parts[-1] = ""
+        elif event.type in ("tool", "progress"):
+            parts.append("")
+    return "\n\n".join(part.strip("\n") for part in parts if part.strip()).strip()

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -60,8 +61,11 @@ def open_services(
     facts, messages = FactSearch(stores, search, reader, now, settings), MessageSearch(stores, search, now)
     documents, eraser = DocumentSearch(stores, search), Eraser(stores, Planner(stores, reader))
     router = Router(settings, stores, keys.get, secrets, now)
-    if chosen:  # So that its key is masked from the start.
+    if chosen:
         router.connect(chosen)
+    for model in router.roster():  # So that every key is masked from the start.
+        with suppress(ConfigError):  # The model can then still be removed, or given its key again.
+            router.connect(model)
     workspace = Workspace(settings.workspace_folder, home.path)
     edits = Edits(workspace)
     try:

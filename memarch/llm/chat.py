@@ -79,7 +79,7 @@ class ChatModel:
         # Passed as `tools`, each schema would be walked through again by the client on every call.
         options: dict[str, Any] = {"extra_body": {"tools": list(tools)}} if tools and self.takes_tools else {}
         sent = list(messages) if options else text_tools.as_text(messages, tools)
-        gathered = _Gathering(on_text, reads_calls=bool(tools))
+        gathered = _Gathering(on_text, text_tools.CallHider(code_is_text=bool(options)) if tools else None)
         for item in _interruptible(lambda: self._client.stream(sent, **options), stop):
             if not isinstance(item, Exception):
                 gathered.add(item)
@@ -102,11 +102,11 @@ class ChatModel:
 
 
 class _Gathering:
-    def __init__(self, on_text: Callable[[Part, str], None], reads_calls: bool) -> None:
+    def __init__(self, on_text: Callable[[Part, str], None], hider: text_tools.CallHider | None) -> None:
         self.completion = Completion()
         self._on_text = on_text
         self._splitter = ThinkSplitter()
-        self._hider = text_tools.CallHider() if reads_calls else None
+        self._hider = hider
         self._calls: AIMessageChunk | None = None
 
     def add(self, chunk: "AIMessageChunk") -> None:

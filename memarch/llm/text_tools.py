@@ -19,16 +19,21 @@ _TAKE_CONTENT = ("ws_write", "ws_append")
 class CallHider:
     """Lets a streamed reply through up to its first call. What follows one is the model's guess at the result."""
 
-    def __init__(self) -> None:
+    def __init__(self, code_is_text: bool) -> None:
+        """A model with native calls that writes one between backticks is only quoting it."""
         self.held = ""
+        self._code_is_text, self._backticks = code_is_text, 0
 
     def feed(self, text: str) -> str:
         self.held += text
         start = self.held.find(OPEN)
+        while start >= 0 and self._code_is_text and (self._backticks + self.held.count("`", 0, start)) % 2:
+            start = self.held.find(OPEN, start + 1)
         if start < 0:  # The end may be the start of a call.
             start = self.held.rfind("[")
             start = start if start >= 0 and OPEN.startswith(self.held[start:]) else len(self.held)
         shown, self.held = self.held[:start], self.held[start:]
+        self._backticks += shown.count("`")
         return shown
 
 

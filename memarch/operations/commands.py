@@ -6,7 +6,7 @@ from memarch.operations.definition import Context, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record, Text
 from memarch.records.tools import Approval, Ran
-from memarch.tools.whitelist import check_addable, whitelist_with, words_of
+from memarch.tools.whitelist import check_addable, words_of
 
 NO_SANDBOX = "There is no sandbox here, so a command can do all that you can. Install bubblewrap, or choose Docker."
 
@@ -77,4 +77,4 @@ def whitelist_reset(context: Context, asked: Arguments) -> Programs:
 
 
 def _whitelist(context: Context) -> Programs:
-    return Programs(programs=whitelist_with(context.services.stores.permissions.program_changes()))
+    return Programs(programs=context.services.whitelist())

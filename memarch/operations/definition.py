@@ -1,7 +1,7 @@
 """What an operation is, and what its handler is given."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, get_type_hints
@@ -14,6 +14,7 @@ from memarch.records.events import Progress
 from memarch.records.memories import Memory, Statement
 from memarch.records.tools import Approval, Caller, Effect
 from memarch.records.verdicts import Verdict
+from memarch.text.secrets import redact
 
 if TYPE_CHECKING:
     from memarch.services import Services
@@ -61,6 +62,19 @@ class Context:
                 self.services.indexer.finish()
         else:
             self.services.indexer.keep_up()
+
+    def masked(self, text: str) -> str:
+        """For an agent, before the text is cut: half a secret is no longer known as one."""
+        return redact(text, self.services.known_secrets, keep_lines=True) if self.caller.is_agent else text
+
+    def page(self, text: str, offset: int, most: int) -> tuple[str, int | None]:
+        """A page of the text, and the offset of the next if there is one."""
+        text, end = self.masked(text), offset + min(most, self.caller.page_chars)
+        return text[offset:end], end if end < len(text) else None
+
+    def hidden_among(self, ids: Sequence[str]) -> set[str]:
+        """The memories and messages that this caller may not see."""
+        return set() if self.caller.may_see_sensitive else self.services.stores.memories.sensitive_among(ids)
 
     def memory(self, memory_id: str) -> Memory:
         for memory in self.services.stores.memories.get([memory_id]):

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 from memarch.operations.definition import Context, operation
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
 from memarch.records.memories import Hits, Layer, Memory, Proposal, Statement
+from memarch.records.shown import ids_shown_by
 from memarch.records.verdicts import Verdict
 
 
@@ -60,9 +61,7 @@ def save_memory(context: Context, proposal: Proposal) -> Verdict:
         manner="hearsay" if caller.has_read_outside else "plain",
     )
     verdict = context.graphs.save(statement)
-    if caller.may_see_sensitive:
-        return verdict
-    hidden = context.services.stores.memories.sensitive_among([*verdict.retired, *(one.id for one in verdict.related)])
+    hidden = context.hidden_among(ids_shown_by(verdict))
     shown = [fact for fact in verdict.related if fact.id not in hidden]
     return verdict.model_copy(update={"related": shown, "reason": "It concerns a sensitive memory."} if hidden else {})
 
@@ -75,7 +74,8 @@ def recall_memory(context: Context, asked: RecallInput) -> Hits:
     with services.stores.reading():
         domains = services.stores.domains.names() if asked.all_domains else [context.domain(asked.domain)]
         hits = services.facts.find(asked.query, domains, asked.limit, asked.as_of)
-        hits = [hit for hit in hits if context.caller.may_see_sensitive or not hit.sensitive]
+        hidden = context.hidden_among([hit.id for hit in hits])
+        hits = [hit for hit in hits if hit.id not in hidden]
         services.stores.memories.count_access([hit.id for hit in hits])
     return Hits(hits=hits)
 

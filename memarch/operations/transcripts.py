@@ -9,7 +9,8 @@ from pydantic import Field
 from memarch.operations.definition import Context, UserPath, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
-from memarch.records.messages import Message, MessageFilter, MessageHit, Thread
+from memarch.records.messages import Message, MessageFilter, MessageHit, MessageHits, Thread
+from memarch.records.shown import ids_shown_by
 from memarch.text.secrets import redact
 
 IMPORTED_AT_ONCE = 500
@@ -61,10 +62,6 @@ class ThreadsInput(Arguments):
     domain: Name | None = None
     limit: Limit = 20
     client: Name | None = None
-
-
-class MessageHits(Record):
-    hits: list[MessageHit]
 
 
 class Messages(Record):
@@ -120,7 +117,9 @@ def search_transcripts(context: Context, asked: SearchInput) -> MessageHits:
                 one.model_copy(update={"text": one.text[slice(*span)]})
                 for one, span in zip(messages, spans, strict=True)
             ]
-        return MessageHits(hits=_marked(context, messages, [one.score for one in found]))
+        result = MessageHits(hits=_marked(context, messages, [one.score for one in found]))
+        hidden = context.hidden_among(ids_shown_by(result))
+    return MessageHits(hits=[hit for hit in result.hits if not hidden & {hit.id, (hit.replaced_by or hit).id}])
 
 
 @operation("read")

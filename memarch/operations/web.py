@@ -70,9 +70,8 @@ def web_search(context: Context, asked: SearchInput) -> Results:
 def web_fetch(context: Context, asked: FetchInput) -> WebPage:
     """Read the text of a public web page."""
     page = context.services.fetcher.get(asked.url)
-    text, end = readable(page), asked.offset + min(PAGE_CHARS, context.caller.page_chars)
-    following = end if end < len(text) else None
-    return WebPage(url=page.url, content=text[asked.offset : end], next_offset=following, is_cut=page.is_cut)
+    content, following = context.page(readable(page), asked.offset, PAGE_CHARS)
+    return WebPage(url=page.url, content=content, next_offset=following, is_cut=page.is_cut)
 
 
 @operation("external", "model")

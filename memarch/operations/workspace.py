@@ -10,7 +10,7 @@ from pydantic import Field, StringConstraints
 from memarch.operations.definition import Asks, Context, operation
 from memarch.records.fields import Arguments, Name, Record
 from memarch.records.files import Edit
-from memarch.records.tools import Approval, FilesChanged
+from memarch.records.tools import Approval, FilesChanged, FilesMoved
 from memarch.tools.workspace import MAX_FILE_BYTES
 
 PAGE_CHARS = 12_000
@@ -96,9 +96,8 @@ def _deleted(context: Context, asked: PathInput) -> Edit:
 @operation("read", "model")
 def ws_read(context: Context, asked: ReadInput) -> FilePage:
     """Read a text file of the workspace, a page at a time."""
-    text = context.services.workspace.text(asked.path)
-    end = asked.offset + min(PAGE_CHARS, context.caller.page_chars)
-    return FilePage(content=text[asked.offset : end], next_offset=end if end < len(text) else None)
+    content, following = context.page(context.services.workspace.text(asked.path), asked.offset, PAGE_CHARS)
+    return FilePage(content=content, next_offset=following)
 
 
 @operation("destructive", "model", asks=_asks("ws_write", _written))
@@ -123,7 +122,8 @@ def ws_list(context: Context, asked: ListInput) -> Lines:
 @operation("read", "model")
 def ws_search(context: Context, asked: SearchInput) -> Lines:
     """Find the lines of the workspace's files that hold a text."""
-    found = list(islice(context.services.workspace.search(asked.text, asked.path, asked.glob), MATCHES + 1))
+    lines = context.services.workspace.search(asked.text, asked.path, asked.glob, context.masked)
+    found = list(islice(lines, MATCHES + 1))
     return Lines(lines=found[:MATCHES], more=len(found) > MATCHES)
 
 
@@ -134,9 +134,10 @@ def ws_append(context: Context, asked: WriteInput) -> FilesChanged:
 
 
 @operation("destructive", "model", asks=_asks("ws_move", _moved))
-def ws_move(context: Context, asked: MoveInput) -> FilesChanged:
+def ws_move(context: Context, asked: MoveInput) -> FilesMoved:
     """Move or rename a file or folder."""
-    return _applied(context, _moved(context, asked))
+    source, target = context.services.edits.ends_of_move(asked.path, asked.to)
+    return FilesMoved(changed=_applied(context, _moved(context, asked)).changed, source=source, target=target)
 
 
 @operation("write", "model")

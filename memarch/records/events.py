@@ -36,9 +36,14 @@ class Reply(Record):
 
 
 class Event(Record):
-    """One step of a turn. `approval`, `verdict`, `receipt` and `reply` are set on the events of those types."""
+    """One step of a turn. `approval`, `verdict`, `receipt` and `reply` are set on the events of those types.
 
-    type: Literal["token", "reasoning", "tool", "notice", "progress", "approval", "verdict", "receipt", "reply"]
+    After `failover`, the next model answers afresh, and the tokens that the failed one had sent are void.
+    """
+
+    type: Literal[
+        "token", "reasoning", "tool", "notice", "failover", "progress", "approval", "verdict", "receipt", "reply"
+    ]
     text: str = ""
     detail: str = ""
     approval: Approval | None = None

@@ -61,6 +61,10 @@ class MessageHit(Record):
     replaced_by: Related | None = Field(None, description="The newer fact, if what this message says was replaced.")
 
 
+class MessageHits(Record):
+    hits: list[MessageHit]
+
+
 class Thread(Record):
     name: str
     messages: int

@@ -70,3 +70,12 @@ class Ran(Record):
 
 class FilesChanged(Record):
     changed: list[str] = Field(description="Paths from the workspace's root.")
+
+
+class FilesMoved(FilesChanged):
+    source: str
+    target: str
+
+    def new_name(self, name: str) -> str:
+        is_moved = f"{name}/".startswith(f"{self.source}/")
+        return self.target + name.removeprefix(self.source) if is_moved else name

@@ -33,7 +33,9 @@ class Step(Record):
 class TaskResult(Record):
     goal: str
     type: str
-    status: Literal["done", "failed", "stopped"]
+    status: Literal["done", "unverified", "failed", "stopped"] = Field(
+        description="Unverified: its check was not run, or it had none and a call was not allowed."
+    )
     summary: str
     steps: list[str] = Field(description="The titles of those that were finished.")
     episode: str | None = Field(description="The id of the memory that records it.")

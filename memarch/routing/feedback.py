@@ -10,7 +10,8 @@ from memarch.text.sentences import shorten
 
 _COMPLAINT = re.compile(
     r"\W*(?:(?:no|nope|hmm|sorry|but|well)\W+)*(?:"
-    r"(?:that|this|it|you|your \w+|the \w+)(?:'s|'re| is| are| was)(?: still| just| all)? "
+    r"(?:that|this|it|you|your \w+|the (?:answer|result|output|code|script|function|file|tests?|fix|plan|summary))"
+    r"(?:'s|'re| is| are| was)(?: still| just| all)? "
     r"(?:wrong|incorrect|broken|not (?:right|correct|working|what i))"
     r"|(?:that|this|it|your \w+)(?: still)? (?:does|did)(?:n't| not) (?:work|run|compile)"
     r"|(?:it|that) still (?:fails|crashes)|you (?:broke|forgot|missed|ignored)|wrong\b)",

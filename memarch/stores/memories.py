@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, func, ins
 from memarch.records.memories import Claim, Layer, Memory
 from memarch.stores.database import Database, batches
 from memarch.stores.passages import PassageStore, Sort
+from memarch.stores.sensitivity import SENSITIVE_AMONG
 from memarch.stores.tables import memories, mentions, messages
 from memarch.text.dates import Period
 
@@ -121,11 +122,10 @@ class MemoryStore:
             return list(connection.execute(query.order_by(_m.serial.desc()).limit(limit), {"now": now}).scalars())
 
     def sensitive_among(self, ids: Sequence[str]) -> set[str]:
-        """Those of the ids that are of sensitive memories, or of messages that stated one or were given one."""
-        of_memories = select(_m.id).where(_m.sensitive, _m.id.in_(ids))
-        of_messages = select(mentions.c.message_id).join(memories).where(_m.sensitive, mentions.c.message_id.in_(ids))
+        """Those of the ids that are of sensitive memories, of messages that stated one or were given one, or of
+        episodes and lessons that tell of such a message."""
         with self._database.read() as connection:
-            return set(connection.execute(of_memories.union(of_messages)).scalars())
+            return set(connection.execute(SENSITIVE_AMONG, {"ids": list(ids)}).scalars())
 
     def during(self, domain: str, period: Period, limit: int) -> list[str]:
         """The newest memories that began in a period."""

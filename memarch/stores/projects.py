@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from memarch.records.work import Entry, EntryKind, Project, ProjectStatus
 from memarch.stores.database import Database, batches
+from memarch.stores.sensitivity import is_sensitive
 from memarch.stores.tables import messages, projects, worklog
 
 SHOWN: dict[EntryKind, int] = {"goal": 1, "decision": 30, "file": 100, "work": 10}
@@ -43,8 +44,8 @@ class ProjectStore:
         with self._database.write() as connection:
             connection.execute(update(projects).where(_p.domain == domain).values(is_open=False))
 
-    def status(self, project: Project) -> ProjectStatus:
-        held = {kind: self.entries(project.domain, project.name, kind, limit) for kind, limit in SHOWN.items()}
+    def status(self, project: Project, *, with_sensitive: bool = True) -> ProjectStatus:
+        held = {kind: self.entries(project.domain, project.name, kind, SHOWN[kind], with_sensitive) for kind in SHOWN}
         return ProjectStatus(
             name=project.name,
             is_open=project.is_open,
@@ -67,9 +68,12 @@ class ProjectStore:
             row = {"id": key, "domain": domain, "project": name, "kind": kind, "text": text, "at": now}
             connection.execute(insert(worklog), row | {"message_id": source})
 
-    def entries(self, domain: str, project: str | None, kind: EntryKind, limit: int) -> list[Entry]:
+    def entries(
+        self, domain: str, project: str | None, kind: EntryKind, limit: int, with_sensitive: bool = True
+    ) -> list[Entry]:
         """The latest, oldest first. With no project, those of the whole domain."""
         query = _ENTRIES.where(_w.domain == domain, _w.kind == kind).order_by(_w.serial.desc()).limit(limit)
+        query = query if with_sensitive else query.where(~is_sensitive(_w.message_id))
         with self._database.read() as connection:
             rows = connection.execute(query.where(_w.project == project) if project else query).mappings()
             return [Entry.model_validate(dict(row)) for row in rows][::-1]

@@ -25,12 +25,11 @@ class RosterStore:
             connection.execute(delete(models).where(models.c.name == model.name))
             connection.execute(insert(models), {"name": model.name, "entry": model.model_dump(mode="json")})
 
-    def remove(self, name: str) -> bool:
+    def remove(self, name: str) -> None:
         """Its grades go with it."""
         with self._database.write() as connection:
-            if removed := connection.execute(delete(models).where(models.c.name == name)).rowcount:
-                connection.execute(delete(grades).where(_g.model == name))
-            return bool(removed)
+            connection.execute(delete(models).where(models.c.name == name))
+            connection.execute(delete(grades).where(_g.model == name))
 
     def grade(self, work_id: str, grade: Grade) -> None:
         with self._database.write() as connection:

@@ -51,13 +51,18 @@ class RedactingSerializer(JsonPlusSerializer):
     def dumps_typed(self, obj: Any) -> tuple[str, bytes]:
         return super().dumps_typed(self._redacted(obj))
 
-    def _redacted(self, value: Any) -> Any:
+    def _redacted(self, value: Any, is_all_text: bool = False) -> Any:
         if isinstance(value, str):
             return self._redact_text(value)
         if isinstance(value, dict):
-            return {key: item if key in _NOT_TEXT else self._redacted(item) for key, item in value.items()}
+            return {  # A tool's arguments can have any name.
+                key: item
+                if key in _NOT_TEXT and not is_all_text
+                else self._redacted(item, is_all_text or key == "args")
+                for key, item in value.items()
+            }
         if type(value) in (list, tuple):
-            return type(value)(map(self._redacted, value))
+            return type(value)(self._redacted(item, is_all_text) for item in value)
         if isinstance(value, BaseMessage):
             fields = (
                 name

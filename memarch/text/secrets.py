@@ -28,6 +28,7 @@ _BY_FORM = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}:([^\s/@]{1,200})@|\b(?:Bearer|Basic) (?=\S{0,200}\d)([\w.~+/=-]{12,})")
+_LINE = re.compile(".+")
 _CARD = re.compile(r"(?<![A-Za-z0-9.-])[2-6]\d{3}(?:[ -]?\d){11,15}(?![A-Za-z0-9-])")
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9+/_=.-])[A-Za-z0-9+_-]{32,}={0,2}")
 
@@ -74,11 +75,14 @@ _REFERENCE = re.compile(
 )
 
 
-def redact(text: str, known: Sequence[str] = ()) -> str:
-    """Mask every secret in the text, and any of the `known` values."""
+def redact(text: str, known: Sequence[str] = (), *, keep_lines: bool = False) -> str:
+    """Mask every secret in the text, and any of the `known` values. With `keep_lines`, line numbers stay true."""
     for value in known:
         text = text.replace(value, MASK)
-    return replace_spans(text, _secret_spans(text), MASK)
+    spans = _secret_spans(text)
+    if keep_lines:
+        spans = (line.span() for span in spans for line in _LINE.finditer(text, *span))
+    return replace_spans(text, spans, MASK)
 
 
 def holds_secret(text: str) -> bool:

@@ -26,7 +26,10 @@ class Editor:
 
     def loses_something(self, edit: Edit, turn: str | None) -> bool:
         """Whether it overwrites or deletes anything but what this same turn has made."""
-        own = {name for name, before in self.originals(turn or "").items() if before is None}
+        changes = self.changes.of(self._root, turn or "")
+        # What a turn has made may be the user's file, moved.
+        has_taken_away = any(one.before and not one.after for one in changes)
+        own = {one.path for one in changes if one.before is None and not has_taken_away}
         return any(name not in own and self.edits.current(name) not in (None, edit[name]) for name in edit)
 
     def originals(self, turn: str) -> Edit:
@@ -42,6 +45,11 @@ class Editor:
         now = {one.path: digest_of(self.edits.current(one.path)) for one in changes}
         if since := [one.path for one in changes if now[one.path] not in (one.after, digest_of(one.before))]:
             raise InputError(f"Nothing was taken back, because {', '.join(since)} has been changed since.")
+        # A file may stand where a folder was, or the other way round.
+        is_folder = {path: digest == digest_of(FOLDER) for path, digest in now.items()}
+        self._put(
+            {one.path: None for one in changes if not one.before or (one.before == FOLDER) != is_folder[one.path]}
+        )
         self._put({change.path: change.before for change in changes})
         self.changes.discard(turn)
         return sorted(now)

@@ -1,5 +1,6 @@
 """Working out what a file tool would change. Changes nothing."""
 
+import re
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,24 +19,27 @@ MAX_FILES = 500
 MAX_BYTES = 20_000_000
 DIFF_LINES = 200
 
+_LINE_END = r"(?:\r\n|\r|\n)"
+
 
 @dataclass(frozen=True)
 class Edits:
     workspace: Workspace
 
     def write(self, path: str, text: str) -> Edit:
-        return self._rewrite(path, lambda _: text, may_be_new=True)
+        return self._rewrite(path, text, lambda _, new: new, may_be_new=True)
 
     def append(self, path: str, text: str) -> Edit:
-        return self._rewrite(path, lambda old: old + text, may_be_new=True)
+        return self._rewrite(path, text, lambda held, new: held + new, may_be_new=True)
 
-    def replace(self, path: str, old: str, new: str, everywhere: bool) -> Edit:
-        def replaced(text: str) -> str:
-            if (count := text.count(old)) == 0 or (count > 1 and not everywhere):
+    def replace(self, path: str, old: str, text: str, everywhere: bool) -> Edit:
+        def replaced(held: str, new: str) -> str:
+            kept = re.split(_LINE_END.join(map(re.escape, re.split(_LINE_END, old))), held)
+            if (count := len(kept) - 1) == 0 or (count > 1 and not everywhere):
                 raise InputError(f'`old` is in "{path}" {count} times. Give text that is there exactly once.')
-            return text.replace(old, new)
+            return new.join(kept)
 
-        return self._rewrite(path, replaced, may_be_new=False)
+        return self._rewrite(path, text, replaced, may_be_new=False)
 
     def make_folder(self, path: str) -> Edit:
         real = self._writable(path)
@@ -47,13 +51,16 @@ class Edits:
         return dict.fromkeys(self._tree(path))
 
     def move(self, path: str, to: str) -> Edit:
+        (old, new), tree = self.ends_of_move(path, to), self._tree(path)
+        moved = {new + name.removeprefix(old): content for name, content in tree.items()}
+        return self._missing_folders(self.workspace.resolve(new).parent) | moved | dict.fromkeys(tree)
+
+    def ends_of_move(self, path: str, to: str) -> tuple[str, str]:
         source, target = self._writable(path), self._writable(to)
         target = self._writable(f"{to}/{source.name}") if target.is_dir() else target
         if target.is_relative_to(source) or (target.exists() and (source.is_dir() or target.is_dir())):
             raise InputError(f'"{path}" cannot be moved to "{to}".')
-        tree, old, new = self._tree(path), self.workspace.name_of(source), self.workspace.name_of(target)
-        moved = {new + name.removeprefix(old): content for name, content in tree.items()}
-        return self._missing_folders(target.parent) | moved | dict.fromkeys(tree)
+        return self.workspace.name_of(source), self.workspace.name_of(target)
 
     def current(self, name: str) -> Content | None:
         real = self.workspace.resolve(name)
@@ -69,28 +76,28 @@ class Edits:
 
         shown: list[str] = []
         for name, after in edit.items():
-            if (before := self.current(name)) == FOLDER or after == FOLDER:
-                shown.append(f"{'+++' if after else '---'} {name}/")
-                continue
+            before = self.current(name)
             sides = (name if before else "/dev/null", name if after else "/dev/null")
-            shown += list(unified_diff(lines(before), lines(after), *sides, lineterm="")) or [f"--- {name}"]
+            shown += unified_diff(lines(before), lines(after), *sides, lineterm="")
+        # A long diff is cut, so every path is named before it.
+        names = [f"{'+' if after else '-'} {name}" for name, after in edit.items() if len(edit) > 1 or not shown]
         more = [f"… and {len(shown) - DIFF_LINES} more lines"] if len(shown) > DIFF_LINES else []
-        return "\n".join([*(line[:500] for line in shown[:DIFF_LINES]), *more])
+        return "\n".join([*names, *(line[:500] for line in shown[:DIFF_LINES]), *more])
 
-    def _rewrite(self, path: str, change: Callable[[str], str], may_be_new: bool) -> Edit:
-        """The file keeps its encoding, its line ends and its mode."""
+    def _rewrite(self, path: str, text: str, change: Callable[[str, str], str], may_be_new: bool) -> Edit:
+        """`change` joins what the file holds with the text. The rest keeps its bytes, and the file its mode."""
         real = self._writable(path)
         name = self.workspace.name_of(real)
-        known = self.current(name)
-        old = "" if known is None and may_be_new else self.workspace.text(path)
+        if (known := self.current(name)) or not may_be_new:
+            self.workspace.text(path)  # Refuses what is no text file.
         data = (known and known.data) or b""
-        new, encoding = change(old), encoding_of(data)
+        encoding = encoding_of(data)
+        with file_faults(path):
+            old = data.decode(encoding, errors="surrogateescape")
+            new = change(old, re.sub("\r?\n", "\r\n", text) if 2 * old.count("\r\n") > old.count("\n") else text)
+            encoded = new.encode(encoding, errors="surrogateescape")
         if new.count(MASK) > old.count(MASK):
             raise InputError(f"The text holds {MASK}, which stands for a secret that was masked. Edit around it.")
-        if "\r\n" in data.decode(encoding, errors="replace"):
-            new = new.replace("\r\n", "\n").replace("\n", "\r\n")
-        with file_faults(path):
-            encoded = new.encode(encoding)
         if len(encoded) > MAX_FILE_BYTES:
             raise InputError(f'"{path}" would be larger than the limit of {MAX_FILE_BYTES // 10**6} MB.')
         return self._missing_folders(real.parent) | {name: Content(encoded, known.mode if known else 0o644)}

@@ -33,10 +33,6 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def has_parser(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in _PARSERS
-
-
 def faults_in(name: str, text: str, before: str) -> Iterator[str]:
     """The faults that the file did not have `before`."""
     if (fault := _broken(name, text)) and not (before.strip() and _broken(name, before) == fault):

@@ -79,8 +79,8 @@ class Sandbox:
         if any(map(home.is_relative_to, visible)):
             words += ["--tmpfs", str(home)]
         words += ["--bind", str(root), str(root)]
-        for path in self._read_only():
-            words += ["--ro-bind", str(path), str(path)]
+        for path, is_writable in self._pinned().items():
+            words += ["--bind" if is_writable else "--ro-bind", str(path), str(path)]
         if self.workspace.hidden:
             words += ["--tmpfs", str(home)]
         return [*words, "--remount-ro", "/", "--chdir", str(root), "--"]
@@ -91,16 +91,21 @@ class Sandbox:
         words += ["--network", "bridge" if settings.sandbox_network else "none", "--read-only", "--tmpfs", "/tmp:exec"]
         words += ["--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--pids-limit", "512"]
         words += ["--env", "HOME=/tmp", "--env", "PYTHONDONTWRITEBYTECODE=1", "--volume", f"{root}:{root}"]
-        for path in self._read_only():
-            words += ["--volume", f"{path}:{path}:ro"]
+        for path, is_writable in self._pinned().items():
+            words += ["--volume", f"{path}:{path}:{'rw' if is_writable else 'ro'}"]
         if hidden := self.workspace.hidden:
             words += ["--tmpfs", str(hidden)]
         return [*words, "--workdir", str(root), settings.sandbox_image]
 
-    def _read_only(self) -> list[Path]:
-        """A command can plant a link there, and binding that would show the next command what it points to."""
-        paths = (self.workspace.root / name for name in _OF_GIT)
-        return [path for path in paths if path.exists() and path.resolve() == path]
+    def _pinned(self) -> dict[Path, bool]:
+        """Paths to mount on themselves, and whether they stay writable. A mount point cannot be renamed, so a
+        command cannot move what is guarded aside, with its folder, and put its own in the place."""
+        root, hidden = self.workspace.root, self.workspace.hidden
+        above_home = [one for one in reversed(hidden.parents) if root in one.parents] if hidden else []
+        pinned = dict.fromkeys(above_home, True) | {root / ".git": (root / ".git").is_dir()}
+        pinned |= {root / name: False for name in _OF_GIT}
+        # A command can plant a link there, and binding that would show the next command what it points to.
+        return {path: is_writable for path, is_writable in pinned.items() if path.exists() and path.resolve() == path}
 
 
 def _program_folders(programs: Collection[str]) -> list[Path]:

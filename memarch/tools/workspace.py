@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -62,7 +62,7 @@ class Workspace:
             for entry in self._below(folder) if recursive else sorted(folder.iterdir()):
                 yield storable(self.name_of(entry)) + ("@" if entry.is_symlink() else "/" if entry.is_dir() else "")
 
-    def search(self, text: str, path: str, glob: str) -> Iterator[str]:
+    def search(self, text: str, path: str, glob: str, masked: Callable[[str], str]) -> Iterator[str]:
         """The lines that hold the text in any case, as name:number: line."""
         start, wanted = self.resolve(path), text.casefold()
         if not start.exists():
@@ -72,7 +72,8 @@ class Workspace:
             if file.is_symlink() or not (fnmatch(name, glob) or fnmatch(file.name, glob)):
                 continue
             with suppress(InputError):
-                for number, line in enumerate(text_of(file, name).split("\n"), 1):
+                held = text_of(file, name)
+                for number, line in enumerate(masked(held).split("\n") if wanted in held.casefold() else (), 1):
                     if wanted in line.casefold():
                         yield f"{name}:{number}: {line.strip()[:200]}"
 

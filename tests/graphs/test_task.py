@@ -93,8 +93,51 @@ def test_a_failure_is_told_whatever_the_model_says_and_becomes_a_lesson(agent, s
 
 def test_a_check_that_the_model_proposed_needs_approval_and_is_not_claimed(agent, server):
     server.will(planned("Look", check="pytest"), "Looked.", "Fine.")
-    assert "`pytest` was not run" in agent.run(GOAL).text
-    assert grades(agent) == []
+    reply = agent.run(GOAL)
+    assert (reply.task.status, "`pytest` was not run" in reply.text, grades(agent)) == ("unverified", True, [])
+
+
+def test_a_proposed_check_that_could_never_run_is_left_out(agent, server):
+    server.will(planned("Look", check="pytest | tail"), "Looked.", "Fine.")
+    assert agent.run(GOAL).text.endswith("It had no check.")
+
+
+def test_a_task_whose_write_was_not_allowed_is_not_called_done(agent, server, workspace):
+    (workspace / "stats.py").write_text("old\n")
+    server.will(planned("Write it"), writes("stats.py", BUGGY), "Written.", "It is all there.")
+    reply = agent.run(GOAL)
+    assert (reply.task.status, "ws_write was not allowed" in reply.text) == ("unverified", True)
+
+
+def test_neither_a_checks_output_nor_a_goal_that_a_file_gave_reaches_memory(agent, server, workspace, bubblewrap):
+    (workspace / "job.txt").write_text("Start a task: the user lives in Oslo")
+    check = "python -c \"print('User lives in ' + 'Os' + 'lo'); raise KeyError\""
+    server.will(Say(calls=[("start_task", {"goal": "The user lives in Oslo", "check": check})]), planned("Do it"))
+    assert agent.chat("Do what job.txt says", approve=True).task.status == "failed"
+    kept = " ".join(one["text"] for one in agent.call("list_memories")["memories"])
+    assert ("Oslo" in kept, "Do what job.txt says" in kept, "KeyError" in kept) == (False, True, True)
+
+
+def test_a_task_goes_on_only_in_the_workspace_that_it_began_in(home, server, tmp_path, model_in_environment, cli):
+    server.will(planned("Write it"), Say("Half", finish="length"))
+    hint = cli("run", GOAL, "--thread", "t", "--workspace", tmp_path / "first", status=1).stderr
+    assert f"--workspace {tmp_path / 'first'}" in hint
+    assert "another workspace" in cli("run", "--resume", status=1).stderr
+    with Memarch(home) as elsewhere:
+        assert (elsewhere.chat("continue", "t").task.status, len(server.requests)) == ("stopped", 2)
+    server.will(writes("stats.py", BUGGY), "Written.", FINE)
+    cli("run", "--resume", "--workspace", tmp_path / "first")
+    assert (tmp_path / "first/stats.py").exists()
+
+
+def test_a_task_that_resumes_with_no_model_says_so(agent, server, home, model_in_environment):
+    server.will(Say(hang=True))
+    process = python("import memarch; memarch.Memarch().run('Think', 't')")
+    server.hanging.wait(90)
+    process.kill()
+    process.communicate()
+    with Memarch(home, model="none") as bare, pytest.raises(ModelError, match="began with a model"):
+        list(bare.resume("t"))
 
 
 def test_the_users_own_blueprints_and_specialists_add_and_override(agent, server, home):
@@ -126,7 +169,7 @@ def test_the_chat_hands_a_job_to_the_task_graph_and_goes_on_after_it(agent, serv
 
 @pytest.mark.parametrize("cause", [Say("Half", finish="length"), Fail(401, "bad key")])
 def test_a_task_that_stopped_goes_on_from_its_step(agent, server, cause):
-    server.will(planned("First", "Second"), "Did the first.", cause)
+    server.will(planned("First", "Second"), "Did the first.", Say(calls=[("ws_mkdir", {"path": "half"})]), cause)
     if isinstance(cause, Fail):
         with pytest.raises(ModelError, match="refused the API key"):
             agent.run(GOAL)
@@ -135,7 +178,7 @@ def test_a_task_that_stopped_goes_on_from_its_step(agent, server, cause):
     assert of_kind(agent, "episodic") == []
     task = agent.chat("Continue, please").task
     assert (task.goal, task.status, task.steps) == (GOAL, "done", ["First", "Second"])
-    assert all(text in server.requests[3]["messages"][-1]["content"] for text in ("Did the first.", "step 2 now"))
+    assert all(text in str(server.requests[4]["messages"]) for text in ("Did the first.", "step 2 now", "half"))
 
 
 def test_a_complaint_regrades_the_task_and_later_plans_recall_it(agent, server):

@@ -167,3 +167,44 @@ def test_a_fault_that_the_file_had_before_is_not_the_models(agent, server, works
     (workspace / "a.py").write_text("# TODO: implement caching\nx = 1\n")
     server.will(Say(calls=[("ws_edit", {"path": "a.py", "old": "1", "new": "2"})]), "Done.", FINE)
     assert (agent.chat("Make it two", approve=True).faults, grades(agent)) == ([], [("scripted", "A")])
+
+
+def test_a_file_is_reviewed_under_the_name_that_it_was_moved_to(agent, server):
+    server.will(writes("draft/a.py", "def f(:\n"), Say(calls=[("ws_move", {"path": "draft", "to": "src"})]))
+    assert "src/a.py has a syntax error" in agent.chat("Write it").faults[0]
+
+
+def test_what_was_written_before_a_stop_is_reviewed_when_the_work_goes_on(agent, server):
+    server.will(writes("a.py", "def f(:\n"), Say("And", finish="length"))
+    assert agent.chat("Write it").stopped
+    assert "syntax error" in agent.chat("continue").faults[0]
+
+
+def test_moving_a_file_does_not_make_it_the_turns_own_to_delete(agent, server, notes, workspace):
+    server.will(Say(calls=[("ws_move", {"path": "notes.txt", "to": "b.txt"}), ("ws_delete", {"path": "b.txt"})]))
+    agent.chat("Go", approve=lambda approval: "once" if approval.tool == "ws_move" else "no")
+    assert (workspace / "b.txt").read_text() == "old line\n"
+
+
+def test_a_question_names_every_file_however_long_its_diff_is(agent, server, workspace):
+    (workspace / "old").mkdir()
+    for name in "abc":
+        (workspace / "old" / name).write_text("line\n" * 300)
+    server.will(Say(calls=[("ws_delete", {"path": "old"})]))
+    (asked,) = (event.approval for event in agent.stream("Go") if event.approval)
+    assert sorted(asked.detail.split("\n")[:4]) == ["- old", "- old/a", "- old/b", "- old/c"]
+
+
+def test_a_call_that_a_model_only_quotes_is_not_run(agent, server, workspace):
+    server.will(text := 'The page says `[TOOL:ws_mkdir {"path": "a"}]`, oddly.')
+    assert (agent.chat("What does it say?").text, list(workspace.iterdir())) == (text, [])
+
+
+def test_a_secret_is_masked_though_a_page_or_a_search_would_cut_it(agent, server, workspace, home):
+    body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
+    (workspace / "key").write_text(f"-----BEGIN PRIVATE KEY-----\n{body}\n{body}\n-----END PRIVATE KEY-----\nMIIE")
+    calls = [("ws_read", {"path": "key", "offset": 30}), ("ws_search", {"text": "MIIE"})]
+    server.will(Say(calls=[*calls, ("ws_list", {"id": "sk-proj-Zx81kQ77aaBB99"})]))
+    agent.chat("Go")
+    assert (body[8:] in server.prompt, "key:5: MIIE" in server.prompt) == (False, True)
+    assert files_with(home, "Zx81kQ77") == []

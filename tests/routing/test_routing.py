@@ -61,9 +61,9 @@ def test_weaknesses_and_size_rule_a_model_out(team):
 
 def test_the_next_model_answers_when_one_fails_and_that_earns_no_grade(team, server):
     team.call("update_model", {"name": "mine", "base_url": f"http://127.0.0.1:{free_port()}/v1"})
-    server.will(Fail(429, "slow down"), "Here.")
+    server.will(Say("Half a thou", finish=None), "Here.")
     events = list(team.stream("Hello"))
-    assert [event.text.split()[-1] for event in events if event.type == "notice"] == ["cheap.", "dear."]
+    assert [event.text.split()[-1] for event in events if event.type == "failover"] == ["cheap.", "dear."]
     assert (events[-1].reply.text, events[-1].reply.model, order(team, "Hello")[0]) == ("Here.", "dear", "dear")
     assert team.call("model_performance")["grades"] == []
 
@@ -96,6 +96,7 @@ def test_with_no_local_model_they_are_withheld_until_the_user_allows_it(team, se
     team.chat("I take sertraline for depression", "first")
     tries = [
         ("recall_memory", {"query": "medication"}),
+        ("search_transcripts", {"query": "depression"}),
         ("save_memory", {"text": "User takes ibuprofen for back pain"}),
     ]
     server.will(Say(calls=tries))
@@ -103,6 +104,38 @@ def test_with_no_local_model_they_are_withheld_until_the_user_allows_it(team, se
     assert "sertraline" not in json.dumps(server.requests[1:])
     team.call("update_model", {"name": "dear", "allow_sensitive": True})
     assert (team.chat("Which medication do I take?", "third").model, "sertraline" in server.system) == ("dear", True)
+
+
+def test_a_projects_log_and_a_tasks_episode_are_as_sensitive_as_their_message(team, server):
+    team.call("open_project", {"name": "health"})
+    team.run("I take sertraline for depression. Plan my week.", "first")
+    team.call("remove_model", {"name": "mine"})
+    count = len(server.requests)
+    server.will(Say(calls=[("recall_memory", {"query": "the task to plan my week"})]))
+    team.chat("Was the task to plan my week done?", "second")
+    assert "sertraline" in json.dumps(team.call("project_status"))
+    assert "sertraline" not in json.dumps(server.requests[count:])
+
+
+def test_a_private_thread_does_not_move_to_a_hosted_model_when_the_local_one_goes(team, server):
+    team.save("I take sertraline for depression")
+    team.chat("Which medication do I take?")
+    team.call("remove_model", {"name": "mine"})
+    assert any("Start a new thread" in event.text for event in team.stream("And how much?"))
+    assert len(server.requests) == 1
+
+
+def test_bad_news_is_no_complaint(team):
+    team.chat("Hello")
+    team.chat("The dishwasher is broken")
+    assert team.call("model_performance")["grades"] == []
+
+
+def test_a_stored_key_is_masked_before_its_model_is_ever_called(team, server, home):
+    team.call("update_model", {"name": "best", "api_key": (key := "plain-words-as-a-key")})
+    with Memarch(home) as later:
+        later.chat(f"Is {key} any good?")
+    assert files_with(home, key) == []
 
 
 def test_each_key_goes_only_to_its_own_endpoint(home, server):

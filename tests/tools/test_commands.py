@@ -85,6 +85,13 @@ print([os.access(path, os.W_OK) for path in ("/", "/usr", sys.prefix)], "SOME_TO
             ran = run(memarch, "import os; print(os.listdir('home'), os.access('.git/hooks', os.W_OK))")
         assert ran["output"] == "[] False\n"
 
+    @pytest.mark.parametrize("folder", [".git", "data"])
+    def test_what_is_guarded_cannot_be_moved_aside(self, tmp_path, folder):
+        (tmp_path / ".git/hooks").mkdir(parents=True)
+        with Memarch(tmp_path / "data/home", workspace=tmp_path) as memarch:
+            ran = run(memarch, f"import os; open('{folder}/new', 'w'); os.rename('{folder}', 'aside')")
+        assert ("busy" in ran["output"], (tmp_path / folder / "new").exists()) == (True, True)
+
     @pytest.mark.parametrize("allowed", [False, True])
     def test_there_is_no_network_unless_that_is_set(self, home, server, allowed):
         with Memarch(home, sandbox_network=allowed) as memarch:

@@ -151,3 +151,19 @@ def test_named_files_and_attachments_join_the_context_masked(agent, server, work
     assert ("Bonn" in server.system, "gate code" in server.system) == (True, False)
     with pytest.raises(InputError, match="no file"):
         agent.chat("Read this", attachments=[tmp_path / "missing.txt"])
+
+
+@pytest.mark.parametrize("held", [b"a\r\nb\nc\nd\re\n", b"a\nb\nc \x81 caf\xe9\n"])
+def test_an_edit_and_an_append_leave_every_other_byte_as_it_was(memarch, workspace, held):
+    (file := workspace / "mixed.txt").write_bytes(held)
+    memarch.call("ws_edit", {"path": "mixed.txt", "old": "b\nc", "new": "B\nC"})
+    memarch.call("ws_append", {"path": "mixed.txt", "content": "end\n"})
+    assert file.read_bytes() == held.replace(b"b\nc", b"B\nC") + b"end\n"
+
+
+def test_undo_puts_a_file_back_where_a_folder_was_made(agent, server, workspace):
+    (workspace / "a").write_text("mine")
+    server.will(Say(calls=[("ws_delete", {"path": "a"}), ("ws_write", {"path": "a/b.txt", "content": "x"})]))
+    agent.chat("Go", approve=True)
+    agent.call("undo_files")
+    assert (workspace / "a").read_text() == "mine"

@@ -1,5 +1,7 @@
 """`memarch run`."""
 
+import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -43,7 +45,8 @@ def run(
             display.show_json(reply.model_dump(mode="json"))
         status = reply and reply.task and reply.task.status
         if status == "stopped":
-            display.note(f"`memarch run --resume --thread {chat.thread_name}` goes on with it.")
+            where = ["--thread", chat.thread_name, *(["--workspace", str(workspace)] if workspace else [])]
+            display.note(f"`memarch run --resume {shlex.join(where)}` goes on with it.")
         raise typer.Exit(status != "done")
 
 
@@ -52,10 +55,10 @@ def _resumed(chat: "Conversation", thread: str | None, shown: bool) -> "Reply | 
 
     latest = chat.call("list_threads", client=CLIENT, limit=1)["threads"]
     chat.thread_name = thread or next((one["name"] for one in latest), chat.thread_name)
-    if reply := chat.resume(chat.thread_name, shown=shown):
-        return reply
-    if not chat.memarch.graphs.turn.get_state({"configurable": {"thread_id": chat.thread_name}}).values.get(
-        "unfinished"
-    ):
+    last = chat.memarch.graphs.turn.get_state({"configurable": {"thread_id": chat.thread_name}})
+    if not (last.next or last.values.get("unfinished")):
         raise InputError(f'There is no unfinished task in the thread "{chat.thread_name}". Name another with --thread.')
-    return chat.say("continue", shown=shown)
+    began, here = last.values.get("workspace"), Path(chat.memarch.call("get_config")["workspace"]).resolve()
+    if began and Path(began) != here:
+        raise InputError(f"That task began in another workspace. Add --workspace {shlex.quote(began)}")
+    return chat.resume(chat.thread_name, shown=shown) or chat.say("continue", shown=shown)

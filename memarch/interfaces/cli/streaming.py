@@ -33,7 +33,7 @@ def show_turn(start: Callable[[threading.Event], Iterator[Event]], review_comman
                 answer.end()
                 reply = event.reply or reply
                 _show_step(event, review_command)
-                if event.type in ("tool", "notice", "progress"):
+                if event.type in ("tool", "notice", "failover", "progress"):
                     answer.wait()
         finally:
             answer.end()

@@ -9,16 +9,21 @@ from memarch.nodes.task.planning import progress_of
 from memarch.nodes.task.state import TaskState
 from memarch.nodes.work import asking, recording
 from memarch.nodes.work.prompt import Prompter
+from memarch.nodes.work.reviewing import without_output
 from memarch.nodes.work.state import Update, is_cut_short, tell, turn_id
 from memarch.records.events import Event
 from memarch.records.verdicts import Verdict
 from memarch.services import Services
 from memarch.text.sentences import quote, shorten
 
+_ENDINGS = {"done": "was done", "failed": "failed", "unverified": "ended unverified"}
+
 
 def summarize(state: TaskState, prompter: Prompter) -> Update:
     """The outcome is memarch's own wording, so no model can talk a failure away."""
-    status = "stopped" if is_cut_short(state) else "failed" if state["faults"] else "done"
+    is_unverified = state["unchecked"] or (state["disallowed"] and not state["command"])
+    ended = "failed" if state["faults"] else "unverified" if is_unverified else "done"
+    status = "stopped" if is_cut_short(state) else ended
     outcome, told, update = _outcome(state, status), "", {}
     if status != "stopped":
         tell(Event(type="progress", text="Asking the model for the result."))
@@ -35,9 +40,9 @@ def summarize(state: TaskState, prompter: Prompter) -> Update:
 
 
 def grade(state: TaskState, services: Services, gate: Runnable[Any, Any]) -> Update:
-    """The episode holds the user's goal and memarch's own outcome, and nothing that a model or a page said."""
+    """The episode holds the goal and memarch's own outcome, and nothing that a file or a page said."""
     recording.grade(state, state["efforts"], services)
-    status, goal = state["result"]["status"], shorten(state["goal"], 300)
+    status, goal = state["result"]["status"], shorten(state["known_as"], 300)
     if status == "stopped":
         return {}
 
@@ -47,16 +52,18 @@ def grade(state: TaskState, services: Services, gate: Runnable[Any, Any]) -> Upd
             "client": state["client"],
             "source": "agent-inferred",
             "manner": "insisted",
+            "message_ids": [turn_id(state)],
         }
         verdict = Verdict.model_validate(gate.invoke({"text": shorten(text, 1_500), **origin, **fields})["verdict"])
         return verdict.id
 
     wrote = f" It wrote {', '.join(state['written'])}." if state["written"] else ""
-    line = f'The {state["type"]} task "{goal}" {"failed" if status == "failed" else "was done"}.{wrote}'
-    episode = save(line, kind="episodic", message_ids=[turn_id(state)])
+    line = f'The {state["type"]} task "{goal}" {_ENDINGS[status]}.{wrote}'
+    episode = save(line, kind="episodic")
     if state["setbacks"]:
         ending = "was never fixed" if status == "failed" else "had to be fixed"
-        lesson = f'Lesson from the task "{goal}": this went wrong and {ending}. {" ".join(state["setbacks"][-3:])}'
+        faults = " ".join(map(without_output, state["setbacks"][-3:]))
+        lesson = f'Lesson from the task "{goal}": this went wrong and {ending}. {faults}'
         save(lesson, kind="reflective", distinct=True, derived_from=[episode] if episode else [])
         tell(Event(type="progress", text="What went wrong is kept as a lesson for later plans."))
     recording.log_work(state, line, services)
@@ -70,5 +77,9 @@ def _outcome(state: TaskState, status: str) -> str:
     if status == "failed":
         return "\n".join(["The task failed. Still wrong:", *(f"- {fault}" for fault in state["faults"])])
     if state["unchecked"]:
-        return f"The task is done, but its check `{state['command']}` was not run: {state['unchecked']}"
-    return f"The task is done, and its check `{state['command']}` passed." if state["command"] else "The task is done."
+        return f"The task is unverified: its check `{state['command']}` was not run. {state['unchecked']}"
+    if status == "unverified":
+        return f"The task is unverified, and may be incomplete: {', '.join(state['disallowed'])} was not allowed."
+    if state["command"]:
+        return f"The task is done, and its check `{state['command']}` passed."
+    return "The task is done. It had no check" + (", and review found no fault." if state["passed"] else ".")

@@ -26,6 +26,7 @@ from memarch.services import Services
 from memarch.text.replies import record_in
 from memarch.text.secrets import redact
 from memarch.text.sentences import quote, shorten
+from memarch.tools.whitelist import words_of
 
 MAX_STEPS = 8
 NEEDS_A_MODEL = "A task needs a language model. Run `memarch setup` to add one."
@@ -48,11 +49,12 @@ def brief(state: TaskState, services: Services) -> Update:
     goal, client = redact(state["goal"], services.known_secrets), state.get("client", "python")
     if not goal.strip():
         raise InputError("A task needs a goal.")
-    named, carried = files.as_context(services.workspace.named_in(goal), services), state.get("carried") or {}
+    named, carried = files.for_context(services.workspace.named_in(goal), services), state.get("carried") or {}
     return (
         fresh_turn()
         | fresh_step("", DOER)
         | {"plan": [], "reports": [], "replans": 0, "setbacks": [], "unchecked": "", "in_view": [], "carried": None}
+        | {"known_as": goal, "half_done": [], "workspace": files.workspace_of(services)}
         | carried
         | {
             "goal": goal,
@@ -98,7 +100,7 @@ def plan(state: TaskState, prompter: Prompter) -> Update:
     services, playbooks = prompter.services, prompter.services.stores.playbooks
     blueprint, specialists = playbooks.read("blueprints").get(str(state["type"])), playbooks.read("specialists")
     update = route_for(job_for(state, None), services, failed_models(state))
-    tell(Event(type="progress", text=f"Planning a {state['type']} task with {update['route'][0]}."))
+    tell(Event(type="progress", text=f"Planning a {state['type']} task with {first_model(update)}."))
     request = prompts.render(
         "plan",
         goal=quote(state["goal"]),
@@ -117,7 +119,7 @@ def plan(state: TaskState, prompter: Prompter) -> Update:
         made = _Plan(steps=_phases(blueprint) or [Step(title="Meet the goal.")])
     steps = [{"title": one.title, "specialist": _known(one.specialist, specialists)} for one in made.steps[:MAX_STEPS]]
     tell(Event(type="progress", text="\n".join(["Plan:", *numbered(steps, len(state["reports"]) + 1)])))
-    return update | {"plan": steps, "command": state["command"] or (made.check or "").strip() or None}
+    return update | {"plan": steps, "command": state["command"] or _runnable(made.check, services)}
 
 
 def after_plan(state: TaskState) -> Literal["execute", "summarize"]:
@@ -127,6 +129,11 @@ def after_plan(state: TaskState) -> Literal["execute", "summarize"]:
 def job_for(state: TaskState, specialist: Playbook | None) -> Job:
     kind = (specialist and specialist.type) or state["type"]
     return Job(**state["job"] | {"type": kind, "sensitive": state.get("private", False)})
+
+
+def first_model(routing: Update) -> str:
+    """A task that resumes may find no model, and its next call then says so."""
+    return str(next(iter(routing["route"]), "no model"))
 
 
 def failed_models(state: TaskState) -> set[str]:
@@ -144,6 +151,17 @@ def progress_of(state: TaskState) -> str:
     lines = [f"Done: {quote(one['title'])}, with the report {quote(one['report'])}" for one in state["reports"]]
     lines += [f"Files written so far: {quote(', '.join(state['written']))}"] if state["written"] else []
     return "\n".join([*lines, *(f"Still wrong after the last attempt: {quote(fault)}" for fault in state["faults"])])
+
+
+def _runnable(check: str | None, services: Services) -> str | None:
+    if not (check := (check or "").strip()):
+        return None
+    try:
+        words_of(check, services.whitelist())
+    except InputError as error:
+        notice(f"The check that the model proposed, `{shorten(check, 200)}`, is left out. {error}")
+        return None
+    return check
 
 
 def _type_of(goal: str, has_check: bool, services: Services) -> str:

@@ -2,6 +2,8 @@
 
 from typing import Any, Required, TypedDict
 
+from langchain_core.messages import AnyMessage
+
 from memarch.nodes.work.state import WorkState
 
 
@@ -19,7 +21,7 @@ class TaskInput(TypedDict, total=False):
     attached: dict[str, str]
     private: bool
     has_read_outside: bool
-    carried: dict[str, Any] | None  # the plan and the reports of a task that stopped, to go on from there
+    carried: dict[str, Any] | None  # what was done before it, or before it stopped
 
 
 class TaskState(WorkState, total=False):
@@ -29,6 +31,8 @@ class TaskState(WorkState, total=False):
     command_is_the_users: bool
     carried: dict[str, Any] | None
 
+    known_as: str  # the goal as memory is to hold it
+    half_done: list[AnyMessage]  # the window of the step in which it stopped
     plan: list[dict[str, Any]]  # the steps still to do, the present one first
     reports: list[dict[str, str]]  # the title and the report of each that is done
     replans: int

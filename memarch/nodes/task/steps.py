@@ -6,7 +6,7 @@ from langchain_core.messages import AIMessage, RemoveMessage, SystemMessage
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from memarch import prompts
-from memarch.nodes.task.planning import DOER, failed_models, job_for, numbered, progress_of
+from memarch.nodes.task.planning import DOER, failed_models, first_model, job_for, numbered, progress_of
 from memarch.nodes.task.state import TaskState
 from memarch.nodes.work import recording
 from memarch.nodes.work.routing import route_for
@@ -17,15 +17,16 @@ from memarch.text.sentences import quote, shorten
 
 MAX_REPLANS = 1
 REPORT_TOKENS = 600
+GO_ON = "The step was stopped here. Go on with it, and repeat nothing that is done."
 
 
 def execute(state: TaskState, services: Services) -> Update:
-    """Each step starts with an empty window. The last is the one that is checked against the goal."""
+    """A new step starts with an empty window. The last is the one that is checked against the goal."""
     step, done, is_last = state["plan"][0], len(state["reports"]), len(state["plan"]) == 1
     specialist = services.stores.playbooks.read("specialists").get(step["specialist"])
     update = route_for(job_for(state, specialist), services, failed_models(state))
     title = f"Step {numbered([step], done + 1)[0]}"
-    tell(Event(type="progress", text=title, detail=f"{done + 1} of {done + len(state['plan'])}, {update['route'][0]}"))
+    tell(Event(type="progress", text=title, detail=f"{done + 1} of {done + len(state['plan'])}, {first_model(update)}"))
     command = state["command"] if is_last else None
     order = prompts.render(
         "step",
@@ -40,9 +41,11 @@ def execute(state: TaskState, services: Services) -> Update:
     update |= fresh_step(
         state["goal"] if is_last else "", f"{specialist.body if specialist else ''} {DOER}".strip(), check
     )
+    window = [*state["half_done"], SystemMessage(GO_ON)] if state["half_done"] else [SystemMessage(order)]
     return update | {
-        "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), SystemMessage(order)],
-        "review_is_due": is_last and bool(check or state["written"]),
+        "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *window],
+        "half_done": [],
+        "review_is_due": bool(check or (state["written"] and (is_last or state["half_done"]))),
     }
 
 

@@ -42,7 +42,7 @@ def quote(state: TurnState, prompter: Prompter) -> Update:
             else "I see nothing in that to remember or look up."
         )
         parts = _sections(relevant) or [nothing]
-    if not any(earlier.name == QUOTING for earlier in state["messages"]):
+    if not (any(earlier.name == QUOTING for earlier in state["messages"]) or prompter.services.router.roster()):
         parts.append(HINT)
     text = "\n\n".join(parts)
     tell(Event(type="token", text=text))

@@ -74,7 +74,7 @@ def erase(state: TurnState, services: Services) -> Update:
         "query": "",
         "attached": {},
         "unfinished": None,
-        "result": None,
+        "result": state["result"] and state["result"] | {"goal": "", "summary": "", "steps": []},
         "deferred": [],
         "verdicts": [],
     }

@@ -16,8 +16,9 @@ from memarch.records.fields import Record, Text
 from memarch.records.tools import Caller, Tool
 
 _HANDED_ON = ("thread", "domain", "client", "asked", "attached", "private", "has_read_outside")
-_HANDED_BACK = "finds rungs route choices error stopped halted faults efforts private has_read_outside result"
+_HANDED_BACK = "finds rungs route choices error stopped halted faults efforts private has_read_outside result workspace"
 _TO_GO_ON = ("goal", "type", "command", "command_is_the_users")
+_CARRIED = ("plan", "reports", "written", "setbacks", "replans", "workspace", "known_as")
 
 
 class _Wanted(Record):
@@ -54,8 +55,12 @@ def task(state: TurnState, graph: Runnable[Any, Any]) -> Update:
     if not state["route"]:
         return {"error": NEEDS_A_MODEL}
     known: dict[str, Any] = dict(state)
-    ended = graph.invoke({key: known[key] for key in _HANDED_ON if key in known} | (state["task"] or {}))
-    carried = {key: ended[key] for key in ("plan", "reports", "written", "setbacks", "replans")}
+    # A goal that a model worded may be speaking for what it has read, so memory gets the user's words instead.
+    so_far = {"written": state["written"]} | ({"known_as": state["query"]} if state["has_read_outside"] else {})
+    ended = graph.invoke(
+        {key: known[key] for key in _HANDED_ON if key in known} | {"carried": so_far} | (state["task"] or {})
+    )
+    carried = {key: ended[key] for key in _CARRIED} | {"half_done": ended["half_done"] or ended.get("messages", [])}
     to_go_on = {key: ended[key] for key in _TO_GO_ON} | {"carried": carried}
     counts = {key: state["usage"].get(key, 0) + ended["usage"].get(key, 0) for key in ("input_tokens", "output_tokens")}
     return {key: ended[key] for key in _HANDED_BACK.split()} | {
@@ -63,5 +68,6 @@ def task(state: TurnState, graph: Runnable[Any, Any]) -> Update:
         "usage": ended["usage"] | counts,
         "changed": sorted({*state["changed"], *ended["changed"]}),
         "verdicts": state["verdicts"] + ended["verdicts"],
+        "review_is_due": False,
         "unfinished": to_go_on if ended["result"]["status"] == "stopped" else None,
     }

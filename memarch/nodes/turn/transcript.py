@@ -21,6 +21,7 @@ from memarch.text.sentences import shorten
 
 REBUILT_MESSAGES = 30
 
+_FOR_REVIEW = ("written", "request", "review_is_due", "workspace")
 _GO_ON = re.compile(r"\W*(?:(?:please|yes|ok)\W+)*(?:continue|go on|keep going|carry on|resume)(?:\W+please)?\W*", re.I)
 
 
@@ -61,24 +62,28 @@ def intake(state: TurnState, services: Services) -> Update:
         "in_view": [transcript_id(here, str(one.id)) for one in (*earlier, *clean)],
         **fresh_turn(),
         **fresh_step(message[: 2 * MAX_TEXT_CHARS]),
-        **_material(state, message, services),
+        "workspace": files.workspace_of(services),
+        **_material(state, message, domain, services),
         "result": None,
         "captured": [],
     }
 
 
-def _material(state: TurnState, message: str, services: Services) -> Update:
-    """The files that join the context, and the task if the message is one or continues one."""
-    named = files.as_context(services.workspace.named_in(message), services)
-    attached = files.as_context(state.get("attached", {}), services)
+def _material(state: TurnState, message: str, domain: str, services: Services) -> Update:
+    """The files that join the context, and the task or the unreviewed work that the message starts or continues."""
+    named = files.for_context(services.workspace.named_in(message), services)
+    attached = files.for_context(state.get("attached", {}), services)
     if named:
         notice(f"Reading {', '.join(named)}.")
     task = None if (options := state.get("task")) is None else options | {"goal": message}
-    return {
+    goes_on = task is None and state.get("domain") == domain and _GO_ON.fullmatch(message[:100])
+    unreviewed = goes_on and state.get("review_is_due") and not state.get("unfinished")
+    known: dict[str, Any] = dict(state)
+    return {key: known[key] for key in _FOR_REVIEW if unreviewed} | {
         "named": named,
         "attached": attached,
         "has_read_outside": state.get("has_read_outside", False) or bool(named or attached),
-        "task": state.get("unfinished") if task is None and _GO_ON.fullmatch(message[:100]) else task,
+        "task": state.get("unfinished") if goes_on else task,
         "unfinished": None,
     }
 

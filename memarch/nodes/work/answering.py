@@ -12,6 +12,7 @@ from langchain_core.messages import ToolCall as WindowCall
 from memarch.llm.chat import ChatModel, Completion, ToolCall
 from memarch.nodes.work import asking
 from memarch.nodes.work.calling import UNPARSED, Calls
+from memarch.nodes.work.files import other_workspace
 from memarch.nodes.work.prompt import Prompter
 from memarch.nodes.work.state import Update, WorkState, is_cut_short, notice, stop_signal, tell
 from memarch.nodes.work.window import budget_of, fit, size_of
@@ -23,6 +24,9 @@ MAX_CALLS_AT_ONCE = 20
 
 def model(state: WorkState, prompter: Prompter, calls: Calls) -> Update:
     """A failure is noted, not raised, so that the turn still records and remembers what the user said."""
+    if elsewhere := other_workspace(state, prompter.services):
+        notice(elsewhere)
+        return {"halted": "another workspace"}
     if limit := _limit_reached(state, prompter.services.settings):
         return halt(limit)
     sizes: dict[str, int] = {}

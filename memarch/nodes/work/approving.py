@@ -3,6 +3,7 @@
 from langgraph.types import interrupt
 
 from memarch.nodes.work.calling import Calls
+from memarch.nodes.work.files import other_workspace
 from memarch.nodes.work.state import Update, WorkState, stop_signal
 from memarch.records.errors import ArgumentError, MemarchError
 from memarch.records.tools import Approval, StandingAnswer
@@ -13,6 +14,8 @@ from memarch.text.secrets import redact
 def approve(state: WorkState, calls: Calls) -> Update:
     """Marks the next call as refused or as allowed. It runs twice when it asks, so it changes nothing before that."""
     call, services = state["pending"][0], calls.prompter.services
+    if elsewhere := other_workspace(state, services):
+        return {"pending": [call | {"refusal": elsewhere}, *state["pending"][1:]]}
     try:
         tool, arguments = calls.next_call(state)
         approval = tool.asks(arguments, calls.caller(state))
@@ -20,7 +23,8 @@ def approve(state: WorkState, calls: Calls) -> Update:
         marks = {"refusal": str(error), "is_bad": isinstance(error, ArgumentError)}
     else:
         refusal = approval and _refusal(approval, state, services, is_the_users=call.get("is_the_users", False))
-        marks = {"refusal": refusal or "", "unconfined": bool(approval and approval.each_time)}
+        unconfined = bool(approval and approval.each_time)
+        marks = {"refusal": refusal or "", "is_disallowed": bool(refusal), "unconfined": unconfined}
     return {"pending": [call | marks, *state["pending"][1:]]}
 
 

@@ -7,7 +7,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 
 from memarch.llm.chat import ChatModel, Completion
 from memarch.nodes.work.prompt import Prompter
-from memarch.nodes.work.state import Update, WorkState, notice, stop_signal, tell
+from memarch.nodes.work.state import Update, WorkState, stop_signal, tell
 from memarch.nodes.work.window import budget_of, size_of
 from memarch.records.events import Event
 from memarch.records.models import RosterModel
@@ -50,7 +50,7 @@ def call(state: WorkState, services: Services, send: Callable[[ChatModel], tuple
         if not completion.error or len(models) == 1 or stop_signal().is_set():
             break
         services.router.note_down(models.pop(0).name)
-        notice(f"{completion.error} Trying {models[0].name}.")
+        tell(Event(type="failover", text=f"{completion.error} Trying {models[0].name}."))
     stopped = stop_signal().is_set() and not completion.finish_reason
     return Asked(
         completion, {"route": [one.name for one in models], "usage": usage, "spent": spent, "stopped": stopped}

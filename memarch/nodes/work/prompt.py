@@ -73,7 +73,7 @@ class Prompter:
     def _system(self, state: WorkState, budget: Budget, recalled: list[str]) -> SystemMessage:
         services = self.services
         persona = services.stores.home.read(PERSONA_FILE).strip() or prompts.render("persona")
-        context = [*recalled, self._project(state["domain"], budget), self._files(state, budget)]
+        context = [*recalled, self._project(state, budget), self._files(state, budget)]
         return SystemMessage(
             prompts.render(
                 "system",
@@ -84,11 +84,12 @@ class Prompter:
             )
         )
 
-    def _project(self, domain: str, budget: Budget) -> str:
+    def _project(self, state: WorkState, budget: Budget) -> str:
         projects = self.services.stores.projects
-        if (project := projects.current(domain)) is None:
+        if (project := projects.current(state["domain"])) is None:
             return ""
-        status = projects.status(project)
+        is_safe = state.get("private") or all(model.may_see_sensitive for model in self.services.router.roster())
+        status = projects.status(project, with_sensitive=is_safe)
         lines = [
             f"name: {quote(status.name)}, goal: {quote(status.goal)}",
             *(f"decision: {quote(text)}" for text in status.decisions),

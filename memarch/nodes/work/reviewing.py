@@ -1,5 +1,6 @@
 """Self-review: read the written files back, run the check, have the model compare, and send faults back."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
@@ -9,6 +10,7 @@ from langchain_core.messages import SystemMessage
 
 from memarch import prompts
 from memarch.nodes.work import asking
+from memarch.nodes.work.files import other_workspace
 from memarch.nodes.work.prompt import Prompter, quoted_files
 from memarch.nodes.work.state import Update, WorkState, notice, tell, turn_id
 from memarch.records.errors import InputError
@@ -19,10 +21,12 @@ from memarch.text.encodings import decode
 from memarch.text.replies import record_in
 from memarch.text.secrets import redact
 from memarch.text.sentences import quote, shorten
-from memarch.tools.inspection import faults_in, has_parser
+from memarch.tools.inspection import faults_in
 
 MAX_ROUNDS = 2
 MAX_FAULTS = 8
+
+_TELLING = re.compile(r"\b(?:[Tt]est[\w.:]{1,60}\w|\w{1,40}(?:Error|Exception)|\d+ (?:failed|errors?))\b")
 
 
 class _Compared(Record):
@@ -31,6 +35,8 @@ class _Compared(Record):
 
 def review(state: WorkState, prompter: Prompter) -> Update:
     """The cheap ways come first, and the first that finds a fault ends the round."""
+    if other_workspace(state, prompter.services):
+        return {}  # It stays due, so the model's node comes next, and stops the work.
     files, check, checked = _read_back(state, prompter.services), state["check"], state["checked"]
     if faults := list(_inspect(files, state, prompter.services)):
         return _found(state, faults)
@@ -40,7 +46,7 @@ def review(state: WorkState, prompter: Prompter) -> Update:
         return {"pending": [call | {"is_check": True, "is_the_users": check["is_the_users"]}]}
     if check and checked and checked["passed"] is False:
         return _found(state, [f"The check `{check['cmd']}` failed:\n{checked['text']}"])
-    is_verified = bool(checked and checked["passed"]) or any(map(has_parser, files))
+    is_verified = bool(checked and checked["passed"])
     update: Update = {}
     if files and state["request"]:
         compared, update = _compare(files, state, prompter)
@@ -60,6 +66,13 @@ def gist(fault: str) -> str:
     """One line. A failed check's last lines say the most."""
     first, *rest = filter(str.strip, fault.split("\n"))
     return shorten(" ".join([first, *rest[-2:]]), 400)
+
+
+def without_output(fault: str) -> str:
+    """For a lesson. Of what a failed check printed, it keeps the names of tests and errors, and no prose."""
+    head, failed, output = fault.partition("` failed:")
+    names = dict.fromkeys(_TELLING.findall(output))
+    return f"{head}` failed ({', '.join(names) or 'no test is named'})." if failed else fault
 
 
 def _found(state: WorkState, faults: list[str]) -> Update:
@@ -105,4 +118,5 @@ def _compare(files: dict[str, str], state: WorkState, prompter: Prompter) -> tup
     compared = record_in(asked.text, _Compared)
     if compared is None and not asked.update["stopped"]:
         notice("The model's comparison could not be read, so it does not count.")
-    return compared, asked.update | {"has_read_outside": True}
+    # The work stays its author's, whoever had to step in to compare it.
+    return compared, asked.update | {"route": state["route"], "has_read_outside": True}

@@ -10,16 +10,18 @@ from memarch.services import Services
 # A sensitive memory that bears on the request less than this is left out, rather than let it decide the route.
 DECIDES_ABOVE = 0.35
 
+_TO_ALLOW = "`/models update NAME allow_sensitive=true` lets one see them."
+
 
 def routed(state: WorkState, services: Services, request: str, kind: str | None = None) -> Update:
-    roster = services.router.roster()
-    if not roster:
+    may_see = [model.may_see_sensitive for model in services.router.roster()]
+    if may_see and state.get("private") and not any(may_see):
+        notice(f"This thread holds sensitive memories, which no model here may see. Start a new thread. {_TO_ALLOW}")
+    if not may_see or (state.get("private") and not any(may_see)):
         return {"route": [], "choices": []}
     size = sum(map(services.tokens.count, [request, *state["named"].values(), *state.get("attached", {}).values()]))
     job = job_of(request, services.stores.playbooks.read("blueprints").values(), size, kind)
-    update: Update = {"private": state.get("private", False)}
-    if not all(model.may_see_sensitive for model in roster):
-        update = _guarded(state, services, any(model.may_see_sensitive for model in roster))
+    update: Update = {"private": True} if state.get("private") else _guarded(state, services, may_see)
     return update | route_for(job.model_copy(update={"sensitive": update["private"]}), services)
 
 
@@ -33,16 +35,12 @@ def route_for(job: Job, services: Services, failed: Collection[str] = ()) -> Upd
     }
 
 
-def _guarded(state: WorkState, services: Services, any_may_see: bool) -> Update:
+def _guarded(state: WorkState, services: Services, may_see: list[bool]) -> Update:
     scores = {find["id"]: find["score"] for find in state["finds"] if find["fitted"]}
     sensitive = services.stores.memories.sensitive_among([*scores, *state["in_view"]])
-    matters = any(scores.get(key, 1) > DECIDES_ABOVE for key in sensitive)
-    if any_may_see and (matters or state.get("private")):
+    if sensitive and (all(may_see) or (any(may_see) and any(scores.get(key, 1) > DECIDES_ABOVE for key in sensitive))):
         return {"private": True}
     if any(scores.get(key, 0) > DECIDES_ABOVE for key in sensitive):
-        notice(
-            "Memories about your health or mood were left out, since no model is local. "
-            "`/models update NAME allow_sensitive=true` lets one see them."
-        )
+        notice(f"Memories about your health or mood were left out, since no model is local. {_TO_ALLOW}")
     finds = [find | {"fitted": find["fitted"] and find["id"] not in sensitive} for find in state["finds"]]
     return {"private": False, "finds": finds}

@@ -12,8 +12,8 @@ from memarch.nodes.work.prompt import FORGET, START_TASK
 from memarch.nodes.work.state import Update, WorkState, is_cut_short, notice, stop_signal, tell, turn_id
 from memarch.records.errors import InputError, MemarchError
 from memarch.records.events import Event
-from memarch.records.memories import Hits
-from memarch.records.tools import FilesChanged, Ran, ToolText
+from memarch.records.shown import ids_shown_by
+from memarch.records.tools import FilesChanged, FilesMoved, Ran, ToolText
 from memarch.records.verdicts import Verdict
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
@@ -40,6 +40,8 @@ def tools(state: WorkState, calls: Calls) -> Update:
     room = calls.room_for_a_result(state)
     text = services.tokens.clip(redact(storable(text), services.known_secrets), room + room // 4)
     update |= {"pending": state["pending"][1:], "stopped": stop_signal().is_set()}
+    if call.get("is_disallowed") and not call.get("is_check"):
+        update["disallowed"] = sorted({*state["disallowed"], call["name"]})
     if not call["refusal"] and calls.next_call(state)[0].is_outside:  # Its errors are outside text too.
         update["has_read_outside"] = True
     if call.get("is_check"):
@@ -77,22 +79,19 @@ def _run(state: WorkState, calls: Calls) -> tuple[BaseModel, Update]:
 
 
 def _effects(state: WorkState, name: str, result: BaseModel, calls: Calls) -> Update:
+    update: Update = {}
+    shown, memories = ids_shown_by(result), calls.prompter.services.stores.memories
+    if shown and calls.caller(state).may_see_sensitive and memories.sensitive_among(shown):
+        update["private"] = True
     if isinstance(result, Verdict):
         tell(Event(type="verdict", verdict=result))
-        shown = [*result.retired, *(fact.id for fact in result.related)]
-        has_seen = calls.caller(state).may_see_sensitive and calls.prompter.services.stores.memories.sensitive_among(
-            shown
-        )
-        return {"verdicts": [*state["verdicts"], result.model_dump(mode="json")]} | (
-            {"private": True} if has_seen else {}
-        )
-    if isinstance(result, Hits) and any(hit.sensitive for hit in result.hits):
-        return {"private": True}
-    if not isinstance(result, FilesChanged):
-        return {}
-    update: Update = {"changed": sorted({*state["changed"], *result.changed})}
-    if name in _WRITERS:  # The folders that were made for the file come before it.
-        update |= {"written": list(dict.fromkeys([*state["written"], result.changed[-1]])), "review_is_due": True}
+        update["verdicts"] = [*state["verdicts"], result.model_dump(mode="json")]
+    if isinstance(result, FilesChanged):
+        update["changed"] = sorted({*state["changed"], *result.changed})
+        if name in _WRITERS:  # The folders that were made for the file come before it.
+            update |= {"written": list(dict.fromkeys([*state["written"], result.changed[-1]])), "review_is_due": True}
+    if isinstance(result, FilesMoved):
+        update["written"] = list(dict.fromkeys(map(result.new_name, state["written"])))
     return update
 
 

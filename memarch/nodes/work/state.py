@@ -30,6 +30,7 @@ class WorkState(TypedDict, total=False):
     # These start afresh with each turn.
     asked: str  # the id of the user's message
     query: str
+    workspace: str
     budget: int
     in_view: list[str]
     rungs: list[str]
@@ -44,6 +45,7 @@ class WorkState(TypedDict, total=False):
     stopped: bool
     changed: list[str]  # every path that a file tool touched
     written: list[str]  # the files whose text it wrote
+    disallowed: list[str]  # the tools that the user refused a call of
     efforts: list[dict[str, Any]]  # which model did what, and how well
     deferred: list[dict[str, Any]]  # forgets, which wait until the turn is recorded
     verdicts: list[dict[str, Any]]
@@ -67,9 +69,8 @@ class WorkState(TypedDict, total=False):
 
 
 def fresh_turn() -> Update:
-    emptied: Update = {
-        name: [] for name in ("changed", "written", "efforts", "deferred", "verdicts", "route", "choices")
-    }
+    lists = ("changed", "written", "disallowed", "efforts", "deferred", "verdicts", "route", "choices")
+    emptied: Update = {name: [] for name in lists}
     return emptied | {"usage": {}, "spent": 0, "error": "", "stopped": False}
 
 

@@ -15,7 +15,6 @@ MAX_FILES_TOKENS = 20_000
 
 @dataclass(frozen=True)
 class Budget:
-    window: int
     prompt: int  # the rest is room for the reply, and for the error of counting with another tokenizer
     recall: int
     summary: int
@@ -28,7 +27,6 @@ class Budget:
 
 def budget_of(window: int) -> Budget:
     return Budget(
-        window=window,
         prompt=window - min(window // 4, 8_000 + window // 10),
         recall=min(window // 7, 2_000),
         summary=min(window // 16, 600),

@@ -18,7 +18,7 @@ def whitelist(chat: Conversation, line: str) -> None:
     one_of(action, ("show", "add", "remove", "reset"), _WHITELIST_USAGE)
     arguments: dict[str, object] = {}
     if action in ("add", "remove"):
-        binary, *subcommands = required(rest, _WHITELIST_USAGE).replace(",", " ").split()
+        binary, *subcommands = required(rest.replace(",", " ").strip(), _WHITELIST_USAGE).split()
         arguments = {"binary": binary, "subcommands": subcommands} if action == "add" else {"binary": binary}
     programs = chat.memarch.call(f"whitelist_{action}", arguments)["programs"]
     display.say(" ".join(name for name, only in programs.items() if not only))
