@@ -50,7 +50,7 @@ class Editor:
         self._put(
             {one.path: None for one in changes if not one.before or (one.before == FOLDER) != is_folder[one.path]}
         )
-        self._put({change.path: change.before for change in changes})
+        self._put({one.path: one.before for one in changes if one.before})
         self.changes.discard(turn)
         return sorted(now)
 
