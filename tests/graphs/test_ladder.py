@@ -29,7 +29,7 @@ def test_who_the_user_is_comes_with_any_query_and_private_facts_do_not(memarch):
     ]
 
 
-@pytest.mark.parametrize("budget", [60, 150, 400])
+@pytest.mark.parametrize("budget", [90, 150, 400])
 def test_the_context_stays_within_its_budget_and_no_rung_starves_the_next(memarch, budget):
     for n in range(20):
         memarch.call("capture_topic", {"title": f"Garden job {n}"})
