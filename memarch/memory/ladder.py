@@ -15,6 +15,7 @@ from memarch.records.fields import Clock
 from memarch.records.messages import MessageFilter
 from memarch.records.recalled import Find, Recalled, Rung
 from memarch.stores.bundle import Stores
+from memarch.text.recalled import bare_or_quoted, dated_line
 from memarch.text.sentences import quote, sentences
 from memarch.text.words import terms
 
@@ -203,12 +204,10 @@ def is_about_memarch(query: str) -> bool:
 
 
 def as_line(item: Recalled) -> str:
-    day = f"{item.at:%Y-%m-%d}" if item.at else "undated"
-    source = item.source if re.fullmatch(r"[\w-]+", item.source) else quote(item.source)
     if item.sort == "catalog":
-        return f"- {source} {quote(item.text)}"
-    label = f"[{item.id}] " if item.sort == "memory" else ""
-    return f"- {label}{day} {source}{', in doubt' if item.in_doubt else ''}: {quote(item.text)}"
+        return f"- {bare_or_quoted(item.source)} {quote(item.text)}"
+    day, label = item.at and f"{item.at:%Y-%m-%d}", item.id if item.sort == "memory" else ""
+    return dated_line(item.text, day, item.source, id=label, note="in doubt" if item.in_doubt else "")
 
 
 def as_context(items: Sequence[Recalled]) -> str:

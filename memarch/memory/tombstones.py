@@ -24,12 +24,16 @@ def blank_out(text: str, spans: Iterable[Span]) -> str:
     return replace_spans(text, spans, FORGOTTEN)
 
 
+def is_forgotten(text: str, erasures: ErasureStore) -> bool:
+    return bool(erasures.buried(sentence_keys(text).values()))
+
+
 def without_forgotten(messages: Sequence[Message], erasures: ErasureStore) -> list[Message]:
     """Leave out the messages that were forgotten, and blank out the sentences that were."""
-    if not erasures.count():
+    if not erasures.salts():
         return list(messages)
     keyed = [(message, sentence_keys(message.text)) for message in messages]
-    buried = erasures.buried(key for message, keys in keyed for key in (message_key(message), *keys.values()))
+    buried = erasures.buried({key for message, keys in keyed for key in (message_key(message), *keys.values())})
     return [
         message.model_copy(update={"text": blank_out(message.text, (span for span in keys if keys[span] in buried))})
         for message, keys in keyed

@@ -14,6 +14,7 @@ from memarch.records.events import Progress
 from memarch.records.memories import Memory, Statement
 from memarch.records.tools import Approval, Caller, Effect
 from memarch.records.verdicts import Verdict
+from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
 if TYPE_CHECKING:
@@ -62,6 +63,9 @@ class Context:
                 self.services.indexer.finish()
         else:
             self.services.indexer.keep_up()
+
+    def redacted(self, text: str) -> str:
+        return redact(storable(text), self.services.known_secrets)
 
     def masked(self, text: str) -> str:
         """For an agent, before the text is cut: half a secret is no longer known as one."""

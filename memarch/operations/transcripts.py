@@ -1,4 +1,4 @@
-"""Importing, searching and reading conversations."""
+"""Searching and reading conversations."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,22 +13,7 @@ from memarch.records.messages import Message, MessageFilter, MessageHit, Message
 from memarch.records.shown import ids_shown_by
 from memarch.text.secrets import redact
 
-IMPORTED_AT_ONCE = 500
-PROBLEMS_SHOWN = 10
 AGENT_CHARS = 1_200
-
-
-class ImportInput(Arguments):
-    path: UserPath
-    domain: Name | None = None
-    wait: bool = Field(True, description="Return only once the messages are embedded. Keyword search works at once.")
-
-
-class Imported(Record):
-    imported: int
-    skipped: int = Field(description="Empty, already stored, or forgotten.")
-    failed: int
-    problems: list[str] = Field(description="Why the first lines that failed did.")
 
 
 class _Filtered(Arguments):
@@ -70,34 +55,6 @@ class Messages(Record):
 
 class Threads(Record):
     threads: list[Thread]
-
-
-@operation("write")
-def import_transcripts(context: Context, asked: ImportInput) -> Imported:
-    """Import a JSON Lines transcript. Secrets are masked, and importing it again adds nothing."""
-    from memarch.importers.native import read_messages
-    from memarch.memory.tombstones import without_forgotten
-
-    services = context.services
-    if services.stores.home.keeps(asked.path):
-        raise InputError(f"{asked.path} is one of memarch's own stores, not a transcript.")
-    items = read_messages(asked.path, context.domain(asked.domain))
-    counts, problems = Counter[str](), list[str]()
-    while batch := list(islice(items, IMPORTED_AT_ONCE)):
-        messages = [item for item in batch if isinstance(item, Message)]
-        problems += [str(item) for item in batch if not isinstance(item, Message)][: PROBLEMS_SHOWN - len(problems)]
-        masked = [
-            one.model_copy(update={"text": redact(one.text, services.known_secrets)})
-            for one in messages
-            if one.text.strip()
-        ]
-        with services.stores.transaction():
-            added = services.stores.transcripts.append(without_forgotten(masked, services.stores.erasures))
-        counts.update(imported=added, skipped=len(messages) - added, failed=len(batch) - len(messages))
-        context.on_progress("Reading", counts.total(), 0)
-    context.on_progress("Reading", counts.total(), counts.total())
-    context.index(asked.wait)
-    return Imported(imported=counts["imported"], skipped=counts["skipped"], failed=counts["failed"], problems=problems)
 
 
 @operation("read", "model")

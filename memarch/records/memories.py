@@ -97,6 +97,14 @@ class Memory(Record):
         return self.valid_from <= moment and all(moment < end for end in ends)
 
 
+class DatedFact(Record):
+    """A fact from another store, on its way to the gate."""
+
+    text: str
+    at: datetime | None
+    was: Memory | None = Field(None, description="What it was in the home that exported it.")
+
+
 class Hit(Record):
     """A memory that answers a query."""
 

@@ -77,6 +77,16 @@ class Database:
             finally:
                 driver.rollback()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Reads that all see the same moment, and hold up no writer."""
+        with self.read() as connection:
+            _driver(connection).execute("BEGIN")
+            try:
+                yield connection
+            finally:
+                _driver(connection).rollback()
+
     def write_if_free(self, statement: Executable, values: Mapping[str, object]) -> None:
         """Run a write that may be lost: it is not synced to disk, and is dropped if the database is busy."""
         with suppress(StorageError), self.read() as connection:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import insert, literal, select
 
 from memarch.stores.database import Database
-from memarch.stores.tables import consolidated, memories, messages
+from memarch.stores.tables import memories, messages, processed
 
 
 class Episode(NamedTuple):
@@ -34,7 +34,7 @@ class EpisodeStore:
 
     def unconsolidated(self, domain: str, limit: int) -> list[Episode]:
         """The newest of each sort."""
-        done = select(consolidated.c.episode_id)
+        done = select(processed.c.key)
         queries = (
             query.where(table.domain == domain, table.id.not_in(done)).order_by(table.at.desc()).limit(limit)
             for query, table in ((_MEMORIES, _m), (_MESSAGES, _s))
@@ -50,8 +50,11 @@ class EpisodeStore:
                 (Episode(*row) for query in queries for row in connection.execute(query)), key=lambda one: one.at
             )
 
-    def mark_consolidated(self, ids: Sequence[str]) -> None:
+    def processed_among(self, keys: Sequence[str]) -> set[str]:
+        with self._database.read() as connection:
+            return set(connection.execute(select(processed).where(processed.c.key.in_(keys))).scalars())
+
+    def mark_processed(self, keys: Sequence[str]) -> None:
         with self._database.write() as connection:
-            known = set(connection.execute(select(consolidated).where(consolidated.c.episode_id.in_(ids))).scalars())
-            for episode_id in set(ids) - known:
-                connection.execute(insert(consolidated), {"episode_id": episode_id})
+            for key in set(keys) - self.processed_among(keys):
+                connection.execute(insert(processed), {"key": key})

@@ -8,27 +8,39 @@ from sqlalchemy import delete, insert, select
 from memarch.stores.database import Database, batches
 from memarch.stores.tables import erasures, tombstones
 
+_t = tombstones.c
+
 
 class ErasureStore:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._salt = str(database.counter("identity")).encode()
+        self._salt = str(database.counter("identity"))
 
     def bury(self, keys: Iterable[str]) -> None:
         """Keep a hash of each key, by which it can be recognised but not read."""
         fresh = set(keys)
         with self._database.write() as connection:
             if fresh := fresh - self.buried(fresh):
-                connection.execute(insert(tombstones), [{"digest": self._digest(key)} for key in fresh])
+                connection.execute(insert(tombstones), [{"salt": self._salt, "digest": self.hashed(key)} for key in fresh])
 
-    def buried(self, keys: Iterable[str]) -> set[str]:
+    def buried(self, keys: Collection[str]) -> set[str]:
         """Those of the keys that have a tombstone."""
+        found: set[str] = set()
         with self._database.read() as connection:
-            if connection.execute(select(tombstones).limit(1)).first() is None:
-                return set()
-            key_of = {self._digest(key): key for key in keys}
-            found = (connection.execute(select(tombstones).where(tombstones.c.digest.in_(b))) for b in batches(key_of))
-            return {key_of[digest] for rows in found for digest in rows.scalars()}
+            for salt in self.salts():
+                key_of = {self.hashed(key, salt): key for key in keys}
+                for digests in batches(key_of):
+                    known = select(_t.digest).where(_t.salt == salt, _t.digest.in_(digests))
+                    found.update(key_of[digest] for digest in connection.execute(known).scalars())
+        return found
+
+    def salts(self) -> list[str]:
+        """Empty when nothing has a tombstone."""
+        with self._database.read() as connection:
+            return list(connection.execute(select(_t.salt).distinct()).scalars())
+
+    def hashed(self, key: str, salt: str | None = None) -> str:
+        return hmac.new((salt or self._salt).encode(), key.encode(errors="replace"), "sha256").hexdigest()[:32]
 
     def begin(self, threads: Collection[str]) -> None:
         """Note, in the transaction that deletes the rows, whose checkpoints must go too."""
@@ -47,6 +59,3 @@ class ErasureStore:
     def finish(self, ids: Collection[int]) -> None:
         with self._database.write() as connection:
             connection.execute(delete(erasures).where(erasures.c.id.in_(ids)))
-
-    def _digest(self, key: str) -> str:
-        return hmac.new(self._salt, key.encode(), "sha256").hexdigest()[:32]

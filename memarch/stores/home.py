@@ -5,7 +5,7 @@ import os
 import sqlite3
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -84,12 +84,12 @@ class Home:
         return StorageError(f"Could not use the home folder {self.path}: {getattr(error, 'strerror', None) or error}.")
 
 
-def write_private(file: Path, text: str) -> None:
+def write_private(file: Path, text: str | Iterable[str]) -> None:
     """Replace a file in one step with one that only its owner can read."""
     handle, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     try:
         with os.fdopen(handle, "w", encoding="utf-8") as stream:
-            stream.write(text)
+            stream.writelines([text] if isinstance(text, str) else text)
         Path(name).replace(file)
     finally:
         Path(name).unlink(missing_ok=True)

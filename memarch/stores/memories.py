@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, func, ins
 
 from memarch.records.memories import Claim, Layer, Memory
 from memarch.stores.database import Database, batches
+from memarch.stores.outbox import note_change
 from memarch.stores.passages import PassageStore, Sort
 from memarch.stores.sensitivity import SENSITIVE_AMONG
 from memarch.stores.tables import memories, mentions, messages
@@ -60,10 +61,12 @@ class MemoryStore:
             row |= {"subject": memory.claim.subject, "attribute": memory.claim.attribute}
             connection.execute(_INSERT, row | {"serial": self._database.advance("memories")})
             self._passages.add(sort_of(memory), memory.domain, [(memory.id, memory.text)])
+            note_change(connection, memory.id)
 
     def change(self, memory_id: str, **values: object) -> None:
         with self._database.write() as connection:
             connection.execute(update(memories).where(_m.id == memory_id).values(values))
+            note_change(connection, memory_id)
             self._database.advance("memories")
 
     def count_access(self, ids: Sequence[str]) -> None:
@@ -84,6 +87,7 @@ class MemoryStore:
                 gone = delete(memories).where(_m.id == memory_id).returning(_m.replaced_by)
                 successor = connection.execute(gone).scalar()
                 connection.execute(update(memories).where(_m.replaced_by == memory_id).values(replaced_by=successor))
+                note_change(connection, memory_id)
             self._database.advance("memories")
 
     def get(self, ids: Iterable[str]) -> list[Memory]:
@@ -169,6 +173,10 @@ class MemoryStore:
     def count(self, now: datetime) -> int:
         with self._database.read() as connection:
             return connection.execute(select(func.count()).where(CURRENT), {"now": now}).scalar_one()
+
+    def earliest(self, domain: str) -> datetime | None:
+        with self._database.read() as connection:
+            return connection.execute(select(func.min(_m.at)).where(_m.domain == domain)).scalar()
 
     def any_replaced(self) -> bool:
         with self._database.read() as connection:

@@ -218,11 +218,14 @@ review_targets = Table(
     Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True, index=True),
 )
 
-# The episodes, messages or memories, that consolidation has dealt with.
-consolidated = Table("consolidated", metadata, Column("episode_id", Text, primary_key=True))
+# What need not be done again: episodes that were consolidated, and messages and facts that an import put to the gate.
+processed = Table("processed", metadata, Column("key", Text, primary_key=True))
 
 # Salted hashes of forgotten sentences and messages, which keep an import from bringing them back.
-tombstones = Table("tombstones", metadata, Column("digest", Text, primary_key=True))
+# A restored home has those of the home that it came from, with that one's salt.
+tombstones = Table(
+    "tombstones", metadata, Column("salt", Text, primary_key=True), Column("digest", Text, primary_key=True)
+)
 
 # Forgets whose rows are gone but whose traces in the files may not be. Holds no forgotten text.
 erasures = Table(
@@ -298,4 +301,29 @@ worklog = Table(
     Column("at", UtcTime, nullable=False),
     Column("message_id", ForeignKey("messages.id", ondelete="CASCADE"), index=True),
     Index("ix_worklog_project", "domain", "kind", "project"),
+)
+
+# Other stores that the gate's decisions are written through to, and the memories that each has yet to hear of.
+mirrors = Table(
+    "mirrors", metadata, Column("name", Text, primary_key=True), Column("expired_until", UtcTime, nullable=False)
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("mirror", ForeignKey("mirrors.name", ondelete="CASCADE"), nullable=False, index=True),
+    Column("memory_id", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# The keys under which a LangGraph program put memories, and the rest of each value.
+store_items = Table(
+    "store_items",
+    metadata,
+    Column("domain", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("text_field", Text, nullable=False),
+    Column("rest", JSON, nullable=False),
 )

@@ -65,7 +65,7 @@ def distill(state: ConsolidateState, services: Services) -> ConsolidateState:
 
 def gate(state: ConsolidateState, services: Services, graph: Runnable[Any, Any]) -> ConsolidateState:
     verdicts = [graph.invoke(statement)["verdict"] for statement in state["statements"]]
-    services.stores.episodes.mark_consolidated(state["waiting"][0])
+    services.stores.episodes.mark_processed(state["waiting"][0])
     return {
         "waiting": state["waiting"][1:],
         "statements": [],

@@ -10,9 +10,7 @@ down_revision = None
 
 
 def upgrade() -> None:
-    op.create_table(
-        "consolidated", sa.Column("episode_id", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("episode_id")
-    )
+    op.create_table("processed", sa.Column("key", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("key"))
     counters = op.create_table(
         "counters",
         sa.Column("name", sa.Text(), nullable=False),
@@ -114,7 +112,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("sort", "domain", name="uq_shelves_sort"),
     )
-    op.create_table("tombstones", sa.Column("digest", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("digest"))
+    op.create_table("tombstones", sa.Column("salt", sa.Text(), nullable=False), sa.Column("digest", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("salt", "digest"))
     op.create_table(
         "topics",
         sa.Column("id", sa.Text(), nullable=False),
@@ -280,6 +278,33 @@ def upgrade() -> None:
     )
     op.create_index("ix_worklog_message_id", "worklog", ["message_id"])
     op.create_index("ix_worklog_project", "worklog", ["domain", "kind", "project"])
+    op.create_table(
+        "mirrors",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("expired_until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("mirror", sa.Text(), nullable=False),
+        sa.Column("memory_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mirror"], ["mirrors.name"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_outbox_mirror", "outbox", ["mirror"])
+    op.create_table(
+        "store_items",
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("memory_id", sa.Text(), nullable=False),
+        sa.Column("text_field", sa.Text(), nullable=False),
+        sa.Column("rest", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("domain", "key"),
+    )
+    op.create_index("ix_store_items_memory_id", "store_items", ["memory_id"])
     op.execute("CREATE VIRTUAL TABLE words USING fts5(terms, content='', tokenize='ascii')")
     op.execute("CREATE VIRTUAL TABLE word_counts USING fts5vocab(words, 'row')")
     # "identity" tells this database from any other, and salts its tombstones.

@@ -1,0 +1,32 @@
+"""Claude.ai's export, and a single chat saved from its page."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memarch.importers.items import Format, Item, Json, Said, branch_to, digest, each, moment_of, text_of, without_tags
+from memarch.records.messages import Role
+
+NAME = "claude-ai"
+
+_ROLES: dict[str, Role] = {"human": "user", "assistant": "assistant"}
+
+
+def _conversation(record: Json) -> Iterator[Item]:
+    listed = record["chat_messages"] or []
+    messages = {one.get("uuid") or digest(n, one.get("text")): one for n, one in enumerate(listed)}
+    parents = {key: one.get("parent_message_uuid") for key, one in messages.items()}
+    live = list(messages)
+    if any(parent in messages for parent in parents.values()):
+        leaf = record.get("current_leaf_message_uuid")
+        live = branch_to(leaf if leaf in messages else live[-1], parents)
+    yield from [None] * (len(listed) - len(live) if listed else 1)
+    thread = f"{NAME}-{record.get('uuid') or digest(*live[:1])}"
+    for key in live:
+        message = messages[key]
+        blocks = message.get("content")
+        text = without_tags(text_of(blocks, "text") or text_of(message.get("text")), "antThinking").strip()
+        role = _ROLES.get(message.get("sender"))
+        yield role and Said(thread, str(key), role, text, moment_of(message.get("created_at")))
+
+
+CLAUDE_AI = Format(NAME, lambda record: "chat_messages" in record, partial(each, read=_conversation))

@@ -1,0 +1,86 @@
+"""Claude Code's sessions: JSON Lines, in which most lines that say "user" were not typed by anyone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from memarch.importers.items import Format, Item, Json, Said, Value, Values, each, moment_of, text_of, without_tags
+
+NAME = "claude-code"
+
+_BY_THE_PROGRAM = re.compile(
+    r"\s*(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook)|\[Request interrupted)"
+)
+_ADDED_TO_A_PROMPT = ("system-reminder", "ide_opened_file", "ide_selection")
+
+
+def _recognises(record: Json) -> bool:
+    kind = record.get("type")
+    is_turn = kind in ("user", "assistant") and {"uuid", "message"} <= record.keys()
+    return is_turn or (kind is not None and ("sessionId" in record or "leafUuid" in record))
+
+
+def _typed(record: Json) -> str:
+    """What a person typed on this line, if anything."""
+    origin, message = record.get("origin"), record.get("message")
+    is_theirs = not isinstance(origin, dict) or origin.get("kind", "human") == "human"
+    is_marked = any(map(record.get, ("isMeta", "isCompactSummary", "isSidechain")))
+    if record.get("type") != "user" or is_marked or not is_theirs or not isinstance(message, dict):
+        return ""
+    text = without_tags(text_of(message.get("content"), "text"), *_ADDED_TO_A_PROMPT).strip()
+    return "" if _BY_THE_PROGRAM.match(text) else text
+
+
+@dataclass
+class _Session:
+    last_prompts: dict[str, str]  # by their parents
+    abandoned: set[str] = field(default_factory=set)
+    own_calls: set[str] = field(default_factory=set)
+    reply: Said | None = None  # It is written a block on each line.
+    reply_id: str | None = None
+
+    def line(self, record: Json) -> Iterator[Item]:
+        uuid, parent, typed = record.get("uuid"), record.get("parentUuid"), _typed(record)
+        if parent in self.abandoned or (typed and parent and self.last_prompts.get(parent, uuid) != uuid):
+            self.abandoned.add(record["uuid"])
+        is_turn = record.get("type") in ("user", "assistant") and uuid not in self.abandoned
+        if not is_turn or record.get("isSidechain") or record.get("isApiErrorMessage"):
+            yield None
+            return
+        message, thread = record["message"], f"{NAME}-{record.get('sessionId', 'session')}"
+        # A fork copies lines under a new session id, so a line's uuid alone is its identity.
+        said = Said(thread, str(record["uuid"]), "user", typed, moment_of(record.get("timestamp")), within=NAME)
+        blocks = [one for one in message["content"] if isinstance(one, dict)] if not typed else []
+        if record["type"] == "assistant":
+            self.own_calls |= {one["id"] for one in blocks if "memarch" in str(one.get("name"))}
+            text = text_of(message["content"], "text") if message.get("model") != "<synthetic>" else ""
+            yield from self._joined(said._replace(role="assistant", text=text), message.get("id"))
+            return
+        results = (one for one in blocks if one.get("type") == "tool_result")
+        output = [text_of(one.get("content"), "text") for one in results if one["tool_use_id"] not in self.own_calls]
+        yield from self.ended()
+        yield said if typed else said._replace(role="tool", text="\n".join(output))
+
+    def ended(self) -> Iterator[Said]:
+        reply, self.reply = self.reply, None
+        yield from [reply] if reply else []
+
+    def _joined(self, block: Said, reply_id: str | None) -> Iterator[Item]:
+        if not block.text:
+            yield None
+        elif self.reply and reply_id and reply_id == self.reply_id:
+            self.reply = self.reply._replace(text=f"{self.reply.text}\n\n{block.text}")
+        else:
+            yield from self.ended()
+            self.reply, self.reply_id = block, reply_id
+
+
+def _read(values: Values) -> Iterator[Item]:
+    """Going back in a session gives a line a second prompt as its child, and leaves the first in the file."""
+    records = (one.data for one in values() if isinstance(one, Value) and isinstance(one.data, dict))
+    session = _Session({str(one.get("parentUuid")): str(one.get("uuid")) for one in records if _typed(one)})
+    yield from each(values, session.line)
+    yield from session.ended()
+
+
+CLAUDE_CODE = Format(NAME, _recognises, _read)

@@ -1,0 +1,91 @@
+"""Codex's rollouts. Each turn is in them twice: as an event, of an old or a new shape, and as a response item."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from memarch.importers.items import Format, Item, Json, Said, Value, Values, digest, each, moment_of, text_of
+from memarch.records.messages import Role
+
+NAME = "codex"
+# A fork begins by writing its parent's lines again, with new timestamps.
+REPLAY_TAKES = timedelta(seconds=1)
+
+_EVENTS: dict[str, Role] = {
+    "user_message": "user",
+    "agent_message": "assistant",
+    "UserMessage": "user",
+    "AgentMessage": "assistant",
+}
+_BY_THE_PROGRAM = re.compile(r"\s*(?:# AGENTS\.md instructions|<[a-z]+(?:[_ ][a-z]+)+>)")
+_UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-")
+
+
+def _recognises(record: Json) -> bool:
+    return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
+
+
+def _event(record: Json) -> tuple[Role, str] | None:
+    payload = record.get("payload")
+    if record.get("type") != "event_msg" or not isinstance(payload, dict):
+        return None
+    item = payload.get("item") if payload.get("type") == "item_completed" else payload
+    if not isinstance(item, dict) or not (role := _EVENTS.get(str(item.get("type")))):
+        return None
+    return role, text_of(item.get("content") or item.get("message"), "text", "Text")
+
+
+def _response(payload: Json) -> tuple[Role, str] | None:
+    if payload.get("type") != "message" or payload["role"] not in ("user", "assistant"):
+        return None
+    text = text_of(payload["content"], "input_text", "output_text")
+    kinds = (payload.get("internal_chat_message_metadata_passthrough") or {}).get("content_item_kinds")
+    is_typed = "user.text" in kinds if kinds else not _BY_THE_PROGRAM.match(text)
+    return (payload["role"], text) if is_typed or payload["role"] == "assistant" else None
+
+
+@dataclass
+class _Rollout:
+    has_events: bool
+    meta: Json | None = None
+    began: datetime | None = None
+    turn: str = ""
+    own_calls: set[str] = field(default_factory=set)
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def line(self, record: Json) -> Iterator[Item]:
+        payload, at = record.get("payload") or {}, moment_of(record.get("timestamp"))
+        if record.get("type") == "session_meta" and self.meta is None:  # A later one is the parent's, replayed.
+            self.meta, self.began = payload, at
+        self.turn, meta = str(payload.get("turn_id") or self.turn), self.meta or {}
+        found = self._response_item(payload) if record.get("type") == "response_item" else _event(record)
+        # A subagent's user is another agent, and a session that Codex took over is also in Claude Code's files.
+        if not found or "subagent" in str(meta.get("source")) or self.turn.startswith("external-import-turn-"):
+            yield None
+            return
+        session, parent = meta.get("id", "session"), meta.get("forked_from_id") or meta.get("parent_thread_id")
+        dated = _UUID7.match(self.turn)
+        if parent and dated and self.began and (turn_at := moment_of(int(dated[1] + dated[2], 16) / 1000)):
+            at = turn_at if turn_at < self.began - REPLAY_TAKES else at
+        elif parent and at and self.began and at < self.began + REPLAY_TAKES:
+            at = None
+        key = digest(self.turn if dated else parent or session, *found)
+        self.counts[key] += 1
+        yield Said(f"{NAME}-{session}", f"{key}-{self.counts[key]}", *found, at, within=NAME)
+
+    def _response_item(self, payload: Json) -> tuple[Role, str] | None:
+        if payload.get("type") == "function_call" and "memarch" in f"{payload.get('namespace')}{payload.get('name')}":
+            self.own_calls.add(payload["call_id"])
+        if payload.get("type") == "function_call_output" and payload["call_id"] not in self.own_calls:
+            return "tool", text_of(payload.get("output"), "input_text")
+        return None if self.has_events else _response(payload)
+
+
+def _read(values: Values) -> Iterator[Item]:
+    records = (one.data for one in values() if isinstance(one, Value) and isinstance(one.data, dict))
+    return each(values, _Rollout(has_events=any(map(_event, records))).line)
+
+
+CODEX = Format(NAME, _recognises, _read)

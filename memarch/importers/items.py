@@ -1,0 +1,110 @@
+"""What a format's parser gives, and the pieces that all parsers use."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+
+from memarch.records.errors import faults_of
+from memarch.records.fields import Moment
+from memarch.records.memories import DatedFact
+from memarch.records.messages import Message, Role
+
+Json = dict[str, Any]
+
+
+class Said(NamedTuple):
+    thread: str
+    id: str
+    role: Role
+    text: str
+    at: datetime | None
+    name: str | None = None
+    within: str | None = None  # What its id is unique within, where that is more than its thread.
+
+
+class Unreadable(NamedTuple):
+    where: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.cause}"
+
+
+class Value(NamedTuple):
+    where: str
+    data: Any
+    group: int = 0  # The values of one array share it.
+
+
+# None is a record that was understood and left out.
+Item = Said | Message | DatedFact | Unreadable | None
+Values = Callable[[], Iterator[Value | Unreadable]]
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[Json], bool]
+    read: Callable[[Values], Iterator[Item]]  # Each call of its argument reads the file from its start.
+
+
+def each(values: Values, read: Callable[[Json], Iterator[Item]]) -> Iterator[Item]:
+    """Read record by record. One of an unexpected shape costs only itself."""
+    for value in values():
+        if isinstance(value, Unreadable):
+            yield value
+        elif not isinstance(value.data, dict):
+            yield Unreadable(value.where, "not a JSON object")
+        else:
+            try:
+                yield from list(read(value.data))
+            except ValidationError as error:
+                yield Unreadable(value.where, faults_of(error))
+            except (KeyError, TypeError, AttributeError, ValueError) as error:
+                yield Unreadable(value.where, f"it lacks {error}" if isinstance(error, KeyError) else "an unknown shape")
+
+
+def text_of(content: Any, *types: str) -> str:
+    """A string as it is, or the text of a list's strings and of its parts of the given types."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    parts = (one.get("text") if isinstance(one, dict) and one.get("type") in types else one for one in content)
+    return "\n\n".join(part for part in parts if isinstance(part, str) and part.strip())
+
+
+def moment_of(value: Any) -> datetime | None:
+    """From ISO 8601, or seconds or milliseconds since 1970. Any other date is unknown."""
+    with suppress(ValidationError):
+        return _moments().validate_python(value) if value else None
+    return None
+
+
+def without_tags(text: str, *tags: str) -> str:
+    """Without each of those tags and what it encloses."""
+    for tag in tags:
+        text = re.sub(f"<{tag}>.*?(?:</{tag}>|\\Z)", "", text, flags=re.S) if f"<{tag}>" in text else text
+    return text
+
+
+def digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def branch_to(leaf: Any, parents: dict[Any, Any]) -> list[Any]:
+    """The ids from the root down to the leaf."""
+    branch: dict[Any, None] = {}
+    while leaf in parents and leaf not in branch:
+        branch[leaf], leaf = None, parents[leaf]
+    return list(reversed(branch))
+
+
+@cache
+def _moments() -> TypeAdapter[datetime]:
+    return TypeAdapter(Moment)

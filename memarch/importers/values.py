@@ -1,0 +1,125 @@
+"""Streaming the records of a JSON or JSON Lines file, whatever its encoding and line ends."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from memarch.importers.items import Unreadable, Value
+from memarch.importers.sources import Source
+from memarch.text.encodings import legacy_encoding, unicode_encoding
+
+MAX_RECORD_CHARS = 20_000_000
+_CHUNK = 1 << 16
+_BLANK = "\ufeff\x1a\x00 \t\n"
+_TOO_LONG = f"longer than the limit of {MAX_RECORD_CHARS:,} characters"
+_TOO_DEEP = "nested more deeply than the limit of about 1,000 levels"
+_WRAPPERS = ("conversations", "results")
+_OPENS_A_LIST = re.compile(rf'\[|\{{\s*"(?:{"|".join(_WRAPPERS)})"\s*:\s*\[')
+_BETWEEN_VALUES = re.compile(f"[{_BLANK},]*")
+_A_WHOLE_LINE = re.compile(r'^\{ ?".*\}[ \t]*$', re.M)
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def read_values(source: Source) -> Iterator[Value | Unreadable]:
+    """Each line of JSON Lines, each element of an array, or the one object of a file."""
+    with source.open() as raw:
+        sample = raw.read(_CHUNK)
+        raw.seek(0)
+        text = _Text(raw, sample)
+        head = sample.decode(unicode_encoding(sample), errors="ignore").replace("\r", "\n").lstrip(_BLANK)
+        # A long first line shows no end within the sample.
+        is_lines = _A_WHOLE_LINE.search(head) or (head.startswith("{") and "\n" not in head)
+        if _OPENS_A_LIST.match(head) or (head.startswith("{") and not is_lines):
+            yield from _of_a_document(text)
+        elif is_lines:
+            yield from _of_lines(text)
+
+
+class _Text:
+    def __init__(self, raw: IO[bytes], sample: bytes) -> None:
+        self._sample, encoding = sample[:4096], unicode_encoding(sample)
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+        self.stream = io.TextIOWrapper(raw, encoding, errors)
+
+    def repaired(self, text: str) -> str:
+        """Text that is not UTF-8 after all, decoded as what it is."""
+        if text.isascii() or not _NOT_UTF8.search(text):
+            return text
+        data = text.encode(errors="surrogateescape")
+        return data.decode(legacy_encoding(self._sample + data[:_CHUNK]), errors="replace")
+
+
+def _of_lines(text: _Text) -> Iterator[Value | Unreadable]:
+    """A half-written last line is no fault: its program is still writing, and the next import gets it."""
+    half_written: Unreadable | None = None
+    for number, line in enumerate(iter(lambda: text.stream.readline(MAX_RECORD_CHARS + 1), ""), 1):
+        where, record = f"line {number}", line.strip(_BLANK)
+        if record and half_written:
+            yield half_written
+            half_written = None
+        if len(line) > MAX_RECORD_CHARS:
+            while line and not line.endswith("\n"):
+                line = text.stream.readline(_CHUNK)
+            yield Unreadable(where, _TOO_LONG)
+        elif record:
+            try:
+                yield from _unwrapped(where, _DECODER.decode(text.repaired(record)), number)
+            except RecursionError:
+                yield Unreadable(where, _TOO_DEEP)
+            except ValueError as error:
+                if number > 1 and _may_only_be_cut(error) and record.startswith("{"):
+                    half_written = Unreadable(where, "not valid JSON")
+                else:
+                    yield Unreadable(where, "not valid JSON")
+
+
+def _unwrapped(where: str, data: Any, group: int) -> Iterator[Value]:
+    inner = next((data[key] for key in _WRAPPERS if key in data), None) if isinstance(data, dict) else data
+    for one in inner if isinstance(inner, list) else [data]:
+        yield Value(where, one, group if isinstance(inner, list) else 0)
+
+
+def _of_a_document(text: _Text) -> Iterator[Value | Unreadable]:
+    """The standard parser, on a sliding buffer. Streaming parsers refuse the half characters that exports hold."""
+    buffer, position, number, group, closer = "", 0, 1, 0, ""
+    while True:
+        position = _BETWEEN_VALUES.match(buffer, position).end()  # type: ignore[union-attr]
+        if len(buffer) - position < _CHUNK // 2 and (more := text.stream.read(_CHUNK)):
+            buffer, position = buffer[position:] + text.repaired(more), 0
+            continue
+        if position == len(buffer) or (closer == "]}" and buffer[position] == "]"):
+            return
+        if not closer and (opened := _OPENS_A_LIST.match(buffer, position)):
+            position, group, closer = opened.end(), group + 1, "]" if opened[0] == "[" else "]}"
+            continue
+        if closer and buffer[position] == "]":
+            position, closer = position + 1, ""
+            continue
+        where = f"record {number}"
+        try:
+            data, position = _DECODER.raw_decode(buffer, position)
+        except RecursionError:
+            yield Unreadable(where, f"{_TOO_DEEP}, so the rest was not read")
+            return
+        except ValueError as error:
+            held = len(buffer) - position
+            if is_cut := _may_only_be_cut(error) and held <= MAX_RECORD_CHARS:
+                more = text.stream.read(min(2 * held, MAX_RECORD_CHARS + 1 - held))
+            if not (is_cut and more):
+                cause = _TOO_LONG if held > MAX_RECORD_CHARS else "cut off" if is_cut else "not valid JSON"
+                yield Unreadable(where, f"{cause}, so the rest was not read")
+                return
+            buffer, position = buffer[position:] + text.repaired(more), 0
+        else:
+            is_element = closer and not isinstance(data, list)
+            yield from [Value(where, data, group)] if is_element else _unwrapped(where, data, -number)
+            number += 1
+
+
+def _may_only_be_cut(error: ValueError) -> bool:
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 16

@@ -1,0 +1,82 @@
+"""Writing out all that memarch knows."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from pydantic import Field
+
+from memarch.operations.definition import Context, UserPath, operation
+from memarch.records.errors import InputError
+from memarch.records.fields import Arguments, Record
+from memarch.records.memories import Memory
+
+EXPORT_VERSION = 1
+
+
+class ExportInput(Arguments):
+    path: UserPath = Field(description="A folder, or the name of the JSON Lines file if it ends in .jsonl.")
+
+
+class Exported(Record):
+    records: Path
+    facts: Path
+    counts: dict[str, int] = Field(description="By the type of record.")
+
+
+@operation("read")
+def export_memory(context: Context, asked: ExportInput) -> Exported:
+    """Write everything as JSON Lines that `import_transcripts` restores, and the facts as Markdown."""
+    from memarch.importers.export import HEADER
+    from memarch.importers.sources import FACTS_FILE
+    from memarch.stores import archive
+    from memarch.stores.home import write_private
+
+    services, path, counts = context.services, asked.path, Counter[str]()
+    is_file = path.suffix == ".jsonl"
+    file, facts = (path, path.with_suffix(".md")) if is_file else (path / "memarch.jsonl", path / FACTS_FILE)
+    if services.stores.home.keeps(file):
+        raise InputError(f"{path} is in one of memarch's own stores.")
+    for existing in filter(Path.exists, (file, facts)):
+        raise InputError(f"{existing} exists already. Name another place, or delete it.")
+
+    def lines() -> Iterator[str]:
+        yield json.dumps({"type": HEADER, "version": EXPORT_VERSION, "at": services.clock().isoformat()}) + "\n"
+        for record in archive.records(services.stores):
+            counts[record["type"]] += 1
+            yield json.dumps(record, ensure_ascii=False) + "\n"
+        yield '{"type": "end"}\n'
+
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_private(file, lines())
+        write_private(facts, _markdown(context))
+    except OSError as error:
+        raise InputError(f"Could not write to {path}: {error.strerror}.") from error
+    return Exported(records=file, facts=facts, counts=counts)
+
+
+def _markdown(context: Context) -> Iterator[str]:
+    stores, now = context.services.stores, context.services.clock()
+
+    def section(memory: Memory) -> tuple[bool, str]:
+        is_past = not memory.is_current(now)
+        return is_past, "no longer current" if is_past else memory.layer if memory.kind == "semantic" else memory.kind
+
+    yield f"# What memarch remembers, on {now:%Y-%m-%d}\n"
+    for domain in stores.domains.names():
+        memories = sorted(stores.memories.everything(domain), key=lambda one: (section(one), one.at))
+        yield f"\n## {_plain(domain)}\n" if memories else ""
+        for (_, heading), group in groupby(memories, section):
+            yield f"\n### {heading.capitalize()}\n\n"
+            for memory in group:
+                end = memory.valid_until or memory.expires_at
+                until = f" to {end:%Y-%m-%d}" if end else ""
+                yield f"- {_plain(memory.text)} ({memory.at:%Y-%m-%d}{until}, {memory.source})\n"
+
+
+def _plain(text: str) -> str:
+    """On one line, and with no tag or image that a viewer would load."""
+    return " ".join(text.split()).replace("\\", "\\\\").replace("<", "\\<").replace("[", "\\[")

@@ -1,0 +1,106 @@
+"""Bringing in many facts at once, through the gate."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from memarch.operations.definition import Context, operation
+from memarch.records.fields import MAX_TEXT_CHARS, Arguments, Moment, Name, Record
+from memarch.records.memories import DatedFact, Statement
+from memarch.records.verdicts import Verdict
+
+SHOWN = 50
+
+
+class _Fact(Arguments):
+    text: str
+    at: Moment | None = None
+
+
+class FactsInput(Arguments):
+    facts: list[_Fact] = Field(max_length=1_000_000)
+    domain: Name | None = None
+
+
+class FactReport(Record):
+    """What the gate made of them. `examples` has up to 50 texts for each of the counts but `kept`."""
+
+    kept: int = 0
+    junk: int = Field(0, description="Junk, secrets, and what was forgotten here.")
+    repeats: int = 0
+    stale: int = Field(0, description="Facts that a newer one has replaced. They are kept as history.")
+    questions: int = Field(0, description="They wait for review.")
+    examples: dict[str, list[str]] = Field({})
+
+
+@operation("write")
+def import_facts(context: Context, asked: FactsInput) -> FactReport:
+    """Put another store's facts through the gate, oldest first, and report the junk, repeats and stale ones."""
+    facts = [DatedFact(text=one.text, at=one.at) for one in asked.facts]
+    return reported(context, from_a_store(context, facts, context.domain(asked.domain)))
+
+
+def from_a_store(context: Context, facts: Sequence[DatedFact], domain: str) -> list[Verdict]:
+    """One with no date counts as the oldest, so that it replaces nothing that is dated."""
+    from memarch.memory.tombstones import is_forgotten
+
+    stores, verdicts = context.services.stores, list[Verdict]()
+    oldest = min(filter(None, [*(one.at for one in facts), stores.memories.earliest(domain), context.services.clock()]))
+    for n, fact in enumerate(sorted(facts, key=lambda one: (one.at or oldest, bool(one.at))), 1):
+        key = repr((fact.was.domain if fact.was else domain, fact.text, fact.at))
+        if not 0 < len(fact.text.strip()) <= MAX_TEXT_CHARS or is_forgotten(fact.text, stores.erasures):
+            verdicts.append(Verdict(outcome="rejected", reason="", text="(empty, too long, or forgotten)"))
+        elif stores.episodes.processed_among([stores.erasures.hashed(key)]) or (
+            fact.was and stores.memories.get([fact.was.id])
+        ):
+            verdicts.append(Verdict(outcome="duplicate", reason="", text=context.redacted(fact.text)))
+        else:
+            verdicts.append(context.graphs.save(_statement(fact.model_copy(update={"at": fact.at or oldest}), domain)))
+            # Saved twice, a fact that has been replaced since would be in the history twice.
+            stores.episodes.mark_processed([stores.erasures.hashed(key)] if verdicts[-1].id else [])
+        context.on_progress("Facts", n, len(facts))
+    return verdicts
+
+
+def from_messages(context: Context, message_ids: Sequence[str]) -> list[Verdict]:
+    """`message_ids` come oldest first. What only may be a fact is left, or a long history would flood the review."""
+    from memarch.memory.capture import capture
+    from memarch.memory.screening import OVERHEARD_SURE_ABOVE
+
+    services, verdicts = context.services, list[Verdict]()
+    for n, message_id in enumerate(message_ids, 1):
+        key = f"facts of {message_id}"
+        for message in [] if services.stores.episodes.processed_among([key]) else services.stores.transcripts.get([message_id]):
+            origin = {"domain": message.domain, "client": message.client, "at": message.at, "message_ids": [message.id]}
+            verdicts += [
+                context.graphs.save(Statement.model_validate(one._asdict() | origin))
+                for one in capture(message.text, services.reader)
+                if one.manner == "insisted" or services.reader.read(one.text).worth >= OVERHEARD_SURE_ABOVE
+            ]
+            services.stores.episodes.mark_processed([key])
+        context.on_progress("Facts", n, len(message_ids))
+    return verdicts
+
+
+def reported(context: Context, verdicts: Sequence[Verdict]) -> FactReport:
+    def texts(outcome: str) -> list[str]:
+        return [one.text for one in verdicts if one.outcome == outcome]
+
+    retired = context.services.stores.memories.get(key for one in verdicts for key in one.retired)
+    found = {
+        "junk": texts("rejected"),
+        "repeats": texts("duplicate"),
+        "stale": [*texts("historical"), *(memory.text for memory in retired)],
+        "questions": texts("needs_confirmation"),
+    }
+    kept = {one.id for one in verdicts if one.outcome in ("stored", "superseded")} - {memory.id for memory in retired}
+    examples = {name: listed[:SHOWN] for name, listed in found.items() if listed}
+    return FactReport(kept=len(kept), examples=examples, **{name: len(listed) for name, listed in found.items()})
+
+
+def _statement(fact: DatedFact, domain: str) -> Statement:
+    if not (was := fact.was):
+        return Statement(text=fact.text, at=fact.at, domain=domain, source="agent-inferred", client="import")
+    kept = was.model_dump(include={"text", "at", "domain", "kind", "layer", "tags", "importance", "source", "client"})
+    days = was.expires_at and max((was.expires_at - was.at).total_seconds() / 86_400, 0.001)
+    return Statement(**kept, valid_for_days=days, manner="insisted")

@@ -1,0 +1,68 @@
+"""Importing conversations and exports."""
+
+from contextlib import suppress
+
+from pydantic import Field
+
+from memarch.operations.definition import Context, UserPath, operation
+from memarch.operations.facts import FactReport, from_a_store, from_messages, reported
+from memarch.records.errors import InputError
+from memarch.records.fields import Arguments, Name, Record
+
+
+class ImportInput(Arguments):
+    path: UserPath = Field(description="A file, a folder or a ZIP.")
+    domain: Name | None = None
+    wait: bool = Field(True, description="Return only once the messages are embedded. Keyword search works at once.")
+    facts: bool = Field(False, description="Also put what the user's own dated messages state through the gate.")
+    tool_output: bool = Field(False, description="Also keep the start of each tool's output, and search it.")
+
+
+class Imported(Record):
+    imported: int
+    skipped: int = Field(description="Empty, already stored, forgotten, or not part of the conversation.")
+    failed: int
+    problems: list[str] = Field(description="Why the first that failed did, and the first files in no known format.")
+    formats: dict[str, int] = Field(description="How many files were in each.")
+    restored: bool = Field(False, description="It was an export, and the home was empty, so all of it is back.")
+    facts: FactReport | None = None
+
+
+class Caught(Record):
+    sessions: int
+    imported: int
+
+
+@operation("write")
+def import_transcripts(context: Context, asked: ImportInput) -> Imported:
+    """Import conversations or an export, in a format that is told by content. Secrets are masked, and importing
+    again adds nothing."""
+    from memarch.operations.import_run import ImportRun
+
+    domain = context.domain(asked.domain)
+    run = ImportRun(context, domain, asked.tool_output, keeps_prompts=asked.facts)
+    run.read(asked.path)
+    verdicts = from_a_store(context, run.facts, domain) + from_messages(context, [key for _, key in run.prompts()])
+    context.index(asked.wait)
+    return Imported(
+        **run.counts,
+        problems=run.problems,
+        formats=run.formats,
+        restored=run.restored,
+        facts=reported(context, verdicts) if asked.facts or run.facts else None,
+    )
+
+
+@operation("write")
+def import_queued(context: Context, asked: Arguments) -> Caught:
+    """Import the sessions that `memarch hook` has queued."""
+    from memarch.stores.queue import SessionQueue
+
+    queue, results = SessionQueue(context.services.stores.home.path), []
+    with context.services.stores.home.faults():
+        for entry in queue.waiting():
+            with suppress(InputError):  # It has been deleted, or nothing was ever said in it.
+                one = ImportInput(path=entry.transcript, domain=entry.domain, wait=False)
+                results.append(Imported.model_validate(import_transcripts.handler(context, one)))
+            queue.done(entry)
+    return Caught(sessions=len(results), imported=sum(one.imported for one in results))
