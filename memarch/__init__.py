@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from memarch.app.api import Memarch
+    from memarch.interfaces.mirrors import Mem0Mirror, StoreMirror
     from memarch.records.errors import ConfigError, InputError, MemarchError, ModelError, StorageError, ToolError
     from memarch.records.events import Event, Reply
     from memarch.records.memories import Hit
+    from memarch.records.mirrors import Mirror
     from memarch.records.tools import Approval
     from memarch.records.verdicts import Receipt, Verdict
 
@@ -17,17 +19,29 @@ __all__ = [
     "Event",
     "Hit",
     "InputError",
+    "Mem0Mirror",
     "Memarch",
     "MemarchError",
+    "Mirror",
     "ModelError",
     "Receipt",
     "Reply",
     "StorageError",
+    "StoreMirror",
     "ToolError",
     "Verdict",
 ]
 
-_MODULES = ("records.errors", "records.events", "records.memories", "records.tools", "records.verdicts", "app.api")
+_MODULES = (
+    "records.errors",
+    "records.events",
+    "records.memories",
+    "records.tools",
+    "records.verdicts",
+    "records.mirrors",
+    "interfaces.mirrors",
+    "app.api",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,7 @@ from memarch.memory.indexing import Indexer
 from memarch.memory.judging import Judge
 from memarch.memory.ladder import Ladder
 from memarch.memory.message_search import MessageSearch
+from memarch.memory.mirroring import Mirroring
 from memarch.memory.reading import Reader
 from memarch.memory.writing import Writer
 from memarch.records.fields import Clock
@@ -43,6 +44,7 @@ class Services:
     judge: Judge
     writer: Writer
     eraser: Eraser
+    mirroring: Mirroring
     indexer: Indexer
     facts: FactSearch
     messages: MessageSearch

@@ -11,9 +11,11 @@ from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationErro
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from tomlkit.exceptions import TOMLKitError
 
+from memarch.records.defaults import CONFIG_FILE, DEFAULT_HOME, ToolSet, home_folder
 from memarch.records.errors import ConfigError, faults_of
+from memarch.records.fields import Name
+from memarch.text.encodings import decode
 
-CONFIG_FILE = "config.toml"
 MINILM = "Xenova/all-MiniLM-L6-v2"
 
 ProviderName = Literal["openai", "openrouter", "ollama", "anthropic", "deepseek", "minimax", "glm", "nvidia"]
@@ -44,10 +46,18 @@ class McpServer(BaseModel, extra="forbid", frozen=True):
         return self
 
 
+class Client(BaseModel, extra="forbid", frozen=True):
+    """What another agent may use."""
+
+    domains: tuple[Name, ...] | None = Field(None, min_length=1)
+    sensitive: bool = True
+    tools: tuple[ToolSet, ...] = ()
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MEMARCH_", env_ignore_empty=True, extra="forbid", frozen=True)
 
-    home: Path = Field(Path("~/.memarch"), description="The folder that holds everything that memarch knows.")
+    home: Path = Field(DEFAULT_HOME, description="The folder that holds everything that memarch knows.")
     model: str | None = Field(
         None, description="A chat model's name at its endpoint. `none` turns off the whole roster."
     )
@@ -84,6 +94,14 @@ class Settings(BaseSettings):
     max_steps: int = Field(25, ge=1, le=500, description="Model calls in one turn, or in one step of a task.")
     max_tokens: int = Field(500_000, ge=1, description="Tokens in and out, in one turn or one whole task.")
     mcp_servers: dict[str, McpServer] = Field({}, description="Outside MCP servers, whose tools the model gets.")
+    clients: dict[str, Client] = Field({}, description="What each of your other agents may use, by name or `*`.")
+    token: SecretStr | None = Field(
+        None, description="The server's bearer token. Unset: a random one, kept in the home."
+    )
+
+    def client(self, name: str) -> Client:
+        named = {key.casefold(): client for key, client in self.clients.items()}
+        return named.get(name.casefold()) or named.get("*") or Client()
 
     @property
     def workspace_folder(self) -> Path:
@@ -105,8 +123,16 @@ class Settings(BaseSettings):
         return init_settings, env_settings
 
 
-def home_folder(home: str | os.PathLike[str] | None = None) -> Path:
-    return Path(home or os.environ.get("MEMARCH_HOME") or Settings.model_fields["home"].default).expanduser().absolute()
+def settings_in(home: str | os.PathLike[str] | None) -> Settings:
+    """As they are now, without opening the home."""
+    folder = home_folder(home)
+    try:
+        text = decode((folder / CONFIG_FILE).read_bytes())
+    except FileNotFoundError:
+        text = ""
+    except OSError as error:
+        raise ConfigError(f"Could not read {folder / CONFIG_FILE}: {error.strerror}.") from None
+    return load_settings(folder, text, {})
 
 
 def load_settings(home: Path, config_text: str, arguments: Mapping[str, Any]) -> Settings:

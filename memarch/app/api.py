@@ -2,12 +2,14 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 from uuid import uuid4
 
+from memarch.app.agents import agent_named
 from memarch.app.core import Core
 from memarch.app.graphs import Graphs
 from memarch.app.inputs import turn_input
@@ -17,8 +19,13 @@ from memarch.records.errors import InputError
 from memarch.records.events import Event, Progress, Reply
 from memarch.records.fields import Clock
 from memarch.records.memories import Hit, Hits
+from memarch.records.mirrors import Mirror
 from memarch.records.tools import Approver, Caller
 from memarch.records.verdicts import Receipt, Verdict
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+    from langgraph.store.base import BaseStore
 
 
 class Memarch:
@@ -101,6 +108,25 @@ class Memarch:
     ) -> Iterator[Event]:
         """Finish a turn that was killed; no events if there is none. The thread's next turn does this by itself."""
         return self._turn(thread, None, stop, approve).events(None)
+
+    def as_store(self, on_verdict: Callable[[Verdict], None] | None = None) -> "BaseStore":
+        """The memory as a LangGraph store, whose `put` goes through the gate. `on_verdict` is told each outcome."""
+        from memarch.app.store import GatedStore
+
+        return GatedStore(lambda: self._core, replace(self._caller, is_agent=True), on_verdict)
+
+    def as_tools(self, domain: str | None = None) -> "list[BaseTool]":
+        """The default MCP tools as LangChain tools. With a domain, they reach no other."""
+        from memarch.app.agent_tools import langchain_tools
+
+        caller = agent_named(self._caller.client, self._core.services.settings)
+        return langchain_tools(
+            lambda: self._core, replace(caller, domain=domain, domains=(domain,)) if domain else caller
+        )
+
+    def write_through(self, mirror: Mirror) -> None:
+        """Keep another store in step: it is sent every current memory, and then each one added, retired or erased."""
+        self._core.services.mirroring.attach(mirror)
 
     def close(self) -> None:
         core, self._opened = self._opened, None

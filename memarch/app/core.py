@@ -39,7 +39,9 @@ class Core:
         self._on_progress = on_progress or (lambda step, done, total: None)
 
     def call(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> BaseModel:
-        return dispatch(name, arguments, self._context(caller))
+        result = dispatch(name, arguments, self._context(caller))
+        self.services.mirroring.deliver()
+        return result
 
     def tools(self) -> list[Tool]:
         return self._own_tools + self.services.outside.tools()
@@ -48,6 +50,7 @@ class Core:
         return catalog_of(self.services, {name: self.graphs.describe(name) for name in GRAPH_NAMES})
 
     def close(self) -> None:
+        self.services.mirroring.deliver(insist=True)
         self.services.outside.close()
         self.services.indexer.close()
         self.services.stores.close()

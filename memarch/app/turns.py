@@ -109,6 +109,8 @@ class Turn:
                     )
         except (ModelError, StorageError) as error:
             raise type(error)(f"{error} {self._fate_of(message, asked)}".strip()) from error
+        finally:
+            self.core.services.mirroring.deliver()
 
     def _stream(self, start: Any, emit: Emit) -> None:
         from langgraph.types import Command

@@ -20,15 +20,17 @@ from memarch.memory.indexing import Indexer
 from memarch.memory.judging import Judge
 from memarch.memory.ladder import Ladder
 from memarch.memory.message_search import MessageSearch
+from memarch.memory.mirroring import Mirroring
 from memarch.memory.reading import Reader
 from memarch.memory.search import Search
 from memarch.memory.writing import Writer
+from memarch.records.defaults import CONFIG_FILE, home_folder
 from memarch.records.errors import ConfigError, StorageError
 from memarch.records.events import Progress
 from memarch.records.fields import Clock
 from memarch.routing.router import Router
 from memarch.services import Services
-from memarch.settings import CONFIG_FILE, MINILM, Settings, home_folder, load_settings
+from memarch.settings import MINILM, Settings, load_settings
 from memarch.stores.bundle import Stores
 from memarch.stores.home import Home
 from memarch.stores.keys import KeyStore
@@ -59,7 +61,8 @@ def open_services(
     reader, search = Reader(minilm), Search(stores, embedder)
     judge, corrections = Judge(stores, reader, search, now), Corrections(stores, reader)
     facts, messages = FactSearch(stores, search, reader, now, settings), MessageSearch(stores, search, now)
-    documents, eraser = DocumentSearch(stores, search), Eraser(stores, Planner(stores, reader))
+    documents, mirroring = DocumentSearch(stores, search), Mirroring(stores, now)
+    eraser = Eraser(stores, Planner(stores, reader), mirroring)
     router = Router(settings, stores, keys.get, secrets, now)
     if chosen:
         router.connect(chosen)
@@ -85,6 +88,7 @@ def open_services(
         judge=judge,
         writer=Writer(stores, reader, judge, now),
         eraser=eraser,
+        mirroring=mirroring,
         indexer=Indexer(stores, embedder, on_progress),
         facts=facts,
         messages=messages,

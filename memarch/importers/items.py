@@ -68,7 +68,9 @@ def each(values: Values, read: Callable[[Json], Iterator[Item]]) -> Iterator[Ite
             except ValidationError as error:
                 yield Unreadable(value.where, faults_of(error))
             except (KeyError, TypeError, AttributeError, ValueError) as error:
-                yield Unreadable(value.where, f"it lacks {error}" if isinstance(error, KeyError) else "an unknown shape")
+                yield Unreadable(
+                    value.where, f"it lacks {error}" if isinstance(error, KeyError) else "an unknown shape"
+                )
 
 
 def text_of(content: Any, *types: str) -> str:

@@ -6,6 +6,7 @@ from typing import get_args
 
 from memarch.memory.erasure_plan import Plan, Planner
 from memarch.memory.lexicon import attributes
+from memarch.memory.mirroring import Mirroring
 from memarch.memory.tombstones import blank_out, message_key, sentence_keys
 from memarch.records.memories import Kind, Layer, Source
 from memarch.records.verdicts import Receipt, Related
@@ -22,6 +23,7 @@ _LABELS = (*get_args(Kind), *get_args(Layer), *get_args(Source), "python", "gene
 class Eraser:
     stores: Stores
     planner: Planner
+    mirroring: Mirroring
 
     def forget(self, planned: Callable[[Planner], Plan], *, preview: bool = False) -> Receipt:
         """Carry out a plan. It is made in the transaction that deletes, so nothing slips in between."""
@@ -45,6 +47,8 @@ class Eraser:
                 return Receipt(erased=erased, remaining=[], memories=shown)
             self._delete_rows(plan, indexed)
         busy = [] if self.finish() else ["a database log that another process is reading; the next start empties it"]
+        self.mirroring.deliver(insist=True)
+        busy += [f'the mirror "{name}", until it is next reached' for name in stores.outbox.owed_erasures()]
         return Receipt(erased=erased, remaining=busy + self._remaining(plan.needles)[:PLACES_SHOWN])
 
     def finish(self) -> bool:

@@ -11,6 +11,7 @@ from memarch.memory.document_search import DocumentSearch
 from memarch.memory.fact_search import FactSearch
 from memarch.memory.message_search import Found, MessageSearch
 from memarch.records.catalog import CatalogEntry
+from memarch.records.defaults import PROFILE
 from memarch.records.fields import Clock
 from memarch.records.messages import MessageFilter
 from memarch.records.recalled import Find, Recalled, Rung
@@ -22,18 +23,6 @@ from memarch.text.words import terms
 # Of the budget. A rung may also use what those above it left over.
 SHARES: dict[Rung, float] = {"hot": 0.1, "durable": 0.5, "transcripts": 0.3, "catalog": 0.1}
 PROFILE_SHARE = 0.15
-# Who the user is and how they want to be answered bear on every query.
-PROFILE = (
-    "name",
-    "pronouns",
-    "occupation",
-    "timezone",
-    "reply_length",
-    "reply_language",
-    "reply_style",
-    "units",
-    "code_style",
-)
 PROFILE_SCORE = 0.0
 # The rungs above are thin unless one of their finds scores this much.
 ANSWERED_ABOVE = 0.6

@@ -33,14 +33,14 @@ class ToolExplanation(Record):
     output: dict[str, Any]
 
 
-@operation("read")
+@operation("read", "mcp:catalog")
 def system_catalog(context: Context, asked: CatalogInput) -> Entries:
     """List what this memarch has: operations, the model's tools, graphs, models, domains, blueprints,
     specialists and projects."""
-    return Entries(entries=[entry for entry in context.catalog() if asked.section in (None, entry.section)])
+    return Entries(entries=[entry for entry in context.visible_catalog() if asked.section in (None, entry.section)])
 
 
-@operation("read")
+@operation("read", "mcp:catalog")
 def tool_explain(context: Context, asked: ToolInput) -> ToolExplanation:
     """Explain an operation or tool: its effect, where it is offered, and the schemas of its input and output."""
     found = context.operations.get(asked.name)

@@ -8,9 +8,10 @@ from tomlkit.exceptions import TOMLKitError
 
 from memarch.llm.providers import model_in_settings
 from memarch.operations.definition import Context, operation
+from memarch.records.defaults import CONFIG_FILE
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record
-from memarch.settings import CONFIG_FILE, Settings, load_settings, parse_config
+from memarch.settings import Settings, load_settings, parse_config
 
 
 class SetInput(Arguments):

@@ -48,7 +48,7 @@ class Explanation(Record):
     written: list[Written]
 
 
-@operation("read")
+@operation("read", "mcp")
 def pre_action_context(context: Context, asked: ContextInput) -> ActionContext:
     """Gather what to know before acting: open topics, who the user is, relevant facts, and past messages if
     those are thin, all within a token budget."""
@@ -56,8 +56,10 @@ def pre_action_context(context: Context, asked: ContextInput) -> ActionContext:
 
     domain = context.domain(asked.domain)
     result = context.graphs.run("ladder", {"query": asked.query, "domain": domain, "budget": asked.budget})
-    finds = [Find(**find) for find in result["finds"] if find["fitted"]]
-    items = context.services.ladder.load(finds, domain, context.catalog() if "catalog" in result["rungs"] else [])
+    hidden = context.hidden_among([find["id"] for find in result["finds"]])
+    finds = [Find(**find) for find in result["finds"] if find["fitted"] and find["id"] not in hidden]
+    entries = context.visible_catalog() if "catalog" in result["rungs"] else []
+    items = context.services.ladder.load(finds, domain, entries)
     text = as_context(items)
     return ActionContext(text=text, tokens=context.services.tokens.count(text), rungs=result["rungs"], items=items)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, get_type_hi
 
 from pydantic import AfterValidator, BaseModel
 
-from memarch.records.catalog import Catalog
+from memarch.records.catalog import Catalog, CatalogEntry
 from memarch.records.errors import InputError
 from memarch.records.events import Progress
 from memarch.records.memories import Memory, Statement
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from memarch.services import Services
 
 # Every operation is open to the user, in Python and through `memarch call`. Agents get only those marked for them.
-Surface = Literal["model", "mcp"]
+Surface = Literal["model", "mcp", "mcp:domains", "mcp:topics", "mcp:catalog"]
 
 
 def _resolved(path: Path) -> Path:
@@ -54,7 +54,18 @@ class Context:
     on_progress: Progress
 
     def domain(self, asked: str | None) -> str:
-        return asked or self.caller.domain or self.services.stores.domains.selected(self.caller.client)
+        """The one to work in. Every domain that a caller names passes through here."""
+        allowed = self.caller.domains
+        domain = asked or self.caller.domain or self.services.stores.domains.selected(self.caller.client)
+        if allowed is None or domain in allowed:
+            return domain
+        if asked:
+            raise InputError(f'This client may not use the domain "{asked}". It may use: {", ".join(allowed)}.')
+        return allowed[0]
+
+    def domains(self) -> list[str]:
+        """All that this caller may use."""
+        return list(self.caller.domains or self.services.stores.domains.names())
 
     def index(self, wait: bool) -> None:
         """Embed what was just stored, now or in the background."""
@@ -80,10 +91,25 @@ class Context:
         """The memories and messages that this caller may not see."""
         return set() if self.caller.may_see_sensitive else self.services.stores.memories.sensitive_among(ids)
 
+    def visible(self, ids: Sequence[str]) -> list[Memory]:
+        """Those of the memories that exist, as far as this caller may know."""
+        caller, hidden = self.caller, self.hidden_among(ids)
+        allowed = (caller.domain,) if caller.domain else caller.domains
+        found = self.services.stores.memories.get(key for key in ids if key not in hidden)
+        return [memory for memory in found if allowed is None or memory.domain in allowed]
+
+    def visible_catalog(self) -> list[CatalogEntry]:
+        """A client that is limited to some domains is not told of the others, nor of projects."""
+        allowed = self.caller.domains
+        return [
+            entry
+            for entry in self.catalog()
+            if allowed is None or (entry.name in allowed if entry.section == "domains" else entry.section != "projects")
+        ]
+
     def memory(self, memory_id: str) -> Memory:
-        for memory in self.services.stores.memories.get([memory_id]):
-            if self.caller.domain in (None, memory.domain):
-                return memory
+        for memory in self.visible([memory_id]):
+            return memory
         raise InputError(f'There is no memory with the id "{memory_id}".')
 
 

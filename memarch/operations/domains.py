@@ -23,30 +23,28 @@ class Domains(Record):
     selected: str = Field(description="The one that this client uses when it names none.")
 
 
-@operation("write")
+@operation("write", "mcp:domains")
 def create_domain(context: Context, asked: CreateInput) -> Domains:
     """Create a domain, or change its description."""
-    context.services.stores.domains.create(asked.name, asked.description and redact(asked.description))
+    context.services.stores.domains.create(context.domain(asked.name), asked.description and redact(asked.description))
     return _domains(context)
 
 
-@operation("read")
+@operation("read", "mcp:domains")
 def list_domains(context: Context, asked: Arguments) -> Domains:
     """List the domains, with how much each holds."""
     return _domains(context)
 
 
-@operation("write")
+@operation("write", "mcp:domains")
 def select_domain(context: Context, asked: SelectInput) -> Domains:
     """Choose the domain that this client uses from now on, also after a restart. Other clients keep theirs."""
-    domains = context.services.stores.domains
-    if asked.name not in domains.names():
-        raise InputError(f'There is no domain "{asked.name}". There are: {", ".join(domains.names())}.')
-    domains.select(context.caller.client, asked.name)
+    if asked.name not in (names := context.domains()):
+        raise InputError(f'There is no domain "{asked.name}". There are: {", ".join(names)}.')
+    context.services.stores.domains.select(context.caller.client, asked.name)
     return _domains(context)
 
 
 def _domains(context: Context) -> Domains:
-    return Domains(
-        domains=context.services.stores.domains.described(context.services.clock()), selected=context.domain(None)
-    )
+    described, allowed = context.services.stores.domains.described(context.services.clock()), set(context.domains())
+    return Domains(domains=[one for one in described if one.name in allowed], selected=context.domain(None))

@@ -70,7 +70,9 @@ def from_messages(context: Context, message_ids: Sequence[str]) -> list[Verdict]
     services, verdicts = context.services, list[Verdict]()
     for n, message_id in enumerate(message_ids, 1):
         key = f"facts of {message_id}"
-        for message in [] if services.stores.episodes.processed_among([key]) else services.stores.transcripts.get([message_id]):
+        for message in (
+            [] if services.stores.episodes.processed_among([key]) else services.stores.transcripts.get([message_id])
+        ):
             origin = {"domain": message.domain, "client": message.client, "at": message.at, "message_ids": [message.id]}
             verdicts += [
                 context.graphs.save(Statement.model_validate(one._asdict() | origin))

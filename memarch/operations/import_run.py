@@ -81,7 +81,9 @@ class ImportRun:
                     self.restored = True
                     return
         for item in found.read(values):
-            self._take(item._replace(where=f"{source.name}, {item.where}") if isinstance(item, Unreadable) else item, found)
+            self._take(
+                item._replace(where=f"{source.name}, {item.where}") if isinstance(item, Unreadable) else item, found
+            )
 
     def _take(self, item: Item, found: Format) -> None:
         if isinstance(item, Unreadable):
@@ -89,7 +91,9 @@ class ImportRun:
         elif isinstance(item, DatedFact):
             self.facts.append(item)
         elif item and len(item.text) > MAX_MESSAGE_CHARS and item.role != "tool":
-            self._fail(Unreadable(f"message {item.id[:50]}", f"longer than the limit of {MAX_MESSAGE_CHARS:,} characters"))
+            self._fail(
+                Unreadable(f"message {item.id[:50]}", f"longer than the limit of {MAX_MESSAGE_CHARS:,} characters")
+            )
         elif message := self._message(item, found) if isinstance(item, Said) else item:
             self._batch.append(message.model_copy(update={"text": self.context.redacted(message.text)}))
             self._batch_chars += len(message.text)

@@ -47,7 +47,7 @@ class Linked(Record):
     mermaid: str = Field(description="The same as a Mermaid flowchart.")
 
 
-@operation("write")
+@operation("write", "mcp:domains")
 def link_memories(context: Context, asked: LinkInput) -> Link:
     """Link two memories, in the same domain or not. The link passes to their later versions."""
     stores = context.services.stores
@@ -60,18 +60,19 @@ def link_memories(context: Context, asked: LinkInput) -> Link:
     return link
 
 
-@operation("write")
+@operation("write", "mcp:domains")
 def unlink_memories(context: Context, asked: UnlinkInput) -> Unlinked:
     """Remove the links from one memory to another."""
-    return Unlinked(removed=context.services.stores.links.remove(asked.source, asked.target, asked.type))
+    source, target = context.memory(asked.source), context.memory(asked.target)
+    return Unlinked(removed=context.services.stores.links.remove(source.id, target.id, asked.type))
 
 
-@operation("read")
+@operation("read", "mcp:domains")
 def traverse_links(context: Context, asked: TraverseInput) -> Linked:
     """Follow links in both directions from a memory, and draw them in Mermaid."""
     stores = context.services.stores
     if asked.id is None:
-        links = [link for link in stores.links.everything() if asked.type in (None, link.type)]
+        links = _followed(context, stores.links.everything(), asked)
         ids = [end for link in links for end in (link.source, link.target)]
     else:
         ids, links = _reached(context, context.memory(asked.id).id, asked)
@@ -84,13 +85,18 @@ def traverse_links(context: Context, asked: TraverseInput) -> Linked:
 def _reached(context: Context, start: str, asked: TraverseInput) -> tuple[list[str], list[Link]]:
     seen, links, frontier = [start], dict[Link, None](), [start]
     for _ in range(asked.depth):
-        step = [link for link in context.services.stores.links.touching(frontier) if asked.type in (None, link.type)]
+        step = _followed(context, context.services.stores.links.touching(frontier), asked)
         links |= dict.fromkeys(step)
         frontier = sorted({end for link in step for end in (link.source, link.target)}.difference(seen))
         seen += frontier
         if len(seen) > MAX_TRAVERSED:
             break
     return seen, list(links)
+
+
+def _followed(context: Context, links: list[Link], asked: TraverseInput) -> list[Link]:
+    visible = {one.id for one in context.visible([end for link in links for end in (link.source, link.target)])}
+    return [link for link in links if asked.type in (None, link.type) and {link.source, link.target} <= visible]
 
 
 def _label(text: str) -> str:

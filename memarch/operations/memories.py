@@ -72,7 +72,7 @@ def recall_memory(context: Context, asked: RecallInput) -> Hits:
     services = context.services
     services.indexer.keep_up()
     with services.stores.reading():
-        domains = services.stores.domains.names() if asked.all_domains else [context.domain(asked.domain)]
+        domains = context.domains() if asked.all_domains else [context.domain(asked.domain)]
         hits = services.facts.find(asked.query, domains, asked.limit, asked.as_of)
         hidden = context.hidden_among([hit.id for hit in hits])
         hits = [hit for hit in hits if hit.id not in hidden]

@@ -34,7 +34,7 @@ class Topics(Record):
     topics: list[Topic]
 
 
-@operation("write", "model")
+@operation("write", "model", "mcp:topics")
 def capture_topic(context: Context, asked: CaptureInput) -> Topic:
     """Note something that is open right now, for a day. The same title updates it."""
     services, domain = context.services, context.domain(asked.domain)
@@ -54,14 +54,14 @@ def capture_topic(context: Context, asked: CaptureInput) -> Topic:
     return topic
 
 
-@operation("read")
+@operation("read", "mcp:topics")
 def list_topics(context: Context, asked: TopicsInput) -> Topics:
     """List the open topics, the latest first."""
     topics = context.services.stores.topics.open(context.domain(asked.domain), context.services.clock())
     return Topics(topics=[topic for topic in topics if asked.status in (None, topic.status)])
 
 
-@operation("write", "model")
+@operation("write", "model", "mcp:topics")
 def resolve_topic(context: Context, asked: ResolveInput) -> Topic:
     """Close an open topic."""
     topics = context.services.stores.topics

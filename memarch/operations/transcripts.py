@@ -1,19 +1,17 @@
 """Searching and reading conversations."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 
 from pydantic import Field
 
-from memarch.operations.definition import Context, UserPath, operation
+from memarch.operations.definition import Context, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
 from memarch.records.messages import Message, MessageFilter, MessageHit, MessageHits, Thread
 from memarch.records.shown import ids_shown_by
-from memarch.text.secrets import redact
 
 AGENT_CHARS = 1_200
+AGENT_READ_CHARS = 30_000
 
 
 class _Filtered(Arguments):
@@ -57,7 +55,7 @@ class Threads(Record):
     threads: list[Thread]
 
 
-@operation("read", "model")
+@operation("read", "model", "mcp")
 def search_transcripts(context: Context, asked: SearchInput) -> MessageHits:
     """Search past conversations. A message with `replaced_by` is out of date."""
     services = context.services
@@ -74,9 +72,7 @@ def search_transcripts(context: Context, asked: SearchInput) -> MessageHits:
                 one.model_copy(update={"text": one.text[slice(*span)]})
                 for one, span in zip(messages, spans, strict=True)
             ]
-        result = MessageHits(hits=_marked(context, messages, [one.score for one in found]))
-        hidden = context.hidden_among(ids_shown_by(result))
-    return MessageHits(hits=[hit for hit in result.hits if not hidden & {hit.id, (hit.replaced_by or hit).id}])
+        return MessageHits(hits=_marked(context, messages, [one.score for one in found]))
 
 
 @operation("read")
@@ -86,13 +82,18 @@ def recent_transcripts(context: Context, asked: RecentInput) -> Messages:
     return Messages(messages=_marked(context, messages))
 
 
-@operation("read")
+@operation("read", "mcp")
 def read_transcript(context: Context, asked: ReadInput) -> Messages:
-    """Read a thread's messages in order."""
+    """Read a thread's messages in order. An agent gets long ones cut, and less so with a smaller limit."""
     transcripts, domain = context.services.stores.transcripts, context.domain(asked.domain)
     if not transcripts.tail(domain, asked.thread, 1):
         raise InputError(f'There is no thread "{asked.thread}" in the domain "{domain}".')
     messages = transcripts.at_positions(domain, asked.thread, range(asked.start, asked.start + asked.limit))
+    if context.caller.is_agent:
+        room = max(AGENT_CHARS, AGENT_READ_CHARS // max(len(messages), 1))
+        messages = [
+            one.model_copy(update={"text": one.text[:room] + "…"}) if len(one.text) > room else one for one in messages
+        ]
     return Messages(messages=_marked(context, messages))
 
 
@@ -105,10 +106,13 @@ def list_threads(context: Context, asked: ThreadsInput) -> Threads:
 
 
 def _marked(context: Context, messages: Sequence[Message], scores: Sequence[float] = ()) -> list[MessageHit]:
+    """With what replaced each, and without those that the caller may not see."""
     replacements = context.services.corrections.replacements(messages)
-    return [
+    hits = [
         MessageHit(
             **dict(message), score=round(scores[n], 4) if scores else None, replaced_by=replacements.get(message.id)
         )
         for n, message in enumerate(messages)
     ]
+    hidden = context.hidden_among(ids_shown_by(MessageHits(hits=hits)))
+    return [hit for hit in hits if not hidden & {hit.id, (hit.replaced_by or hit).id}]

@@ -1,6 +1,9 @@
 """Errors whose message is fit to show: what happened, what was kept, and what to do."""
 
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class MemarchError(Exception):
@@ -31,7 +34,7 @@ class StorageError(MemarchError):
     """The home folder cannot be read or written."""
 
 
-def faults_of(error: ValidationError) -> str:
+def faults_of(error: "ValidationError") -> str:
     """Name each faulty field without quoting its value, which may be a secret."""
     faults = []
     for fault in error.errors():

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-DEFAULT_DOMAIN = "general"
 MAX_TEXT_CHARS = 4_000
 MAX_QUERY_CHARS = 20_000
 

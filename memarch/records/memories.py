@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from memarch.records.fields import DEFAULT_DOMAIN, Arguments, Moment, Name, Record, Text
+from memarch.records.defaults import DEFAULT_DOMAIN
+from memarch.records.fields import Arguments, Moment, Name, Record, Text
 
 Kind = Literal["episodic", "semantic", "reflective"]
 Layer = Literal["identity", "preference", "project", "focus", "physical", "emotional"]

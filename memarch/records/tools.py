@@ -20,6 +20,7 @@ class Caller:
     client: str
     is_agent: bool = False
     domain: str | None = None
+    domains: tuple[str, ...] | None = None  # The only ones that it may use, if it is limited.
     thread: str | None = None
     message_id: str | None = None
     may_see_sensitive: bool = True

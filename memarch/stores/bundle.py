@@ -13,8 +13,10 @@ from memarch.stores.episodes import EpisodeStore
 from memarch.stores.erasures import ErasureStore
 from memarch.stores.file_changes import FileChangeStore
 from memarch.stores.home import Home
+from memarch.stores.items import ItemStore
 from memarch.stores.links import LinkStore
 from memarch.stores.memories import MemoryStore
+from memarch.stores.outbox import Outbox
 from memarch.stores.passages import PassageStore
 from memarch.stores.permissions import PermissionStore
 from memarch.stores.playbooks import PlaybookStore
@@ -42,6 +44,8 @@ class Stores:
         self.traces = TraceStore(self.database)
         self.reviews = ReviewStore(self.database)
         self.erasures = ErasureStore(self.database)
+        self.outbox = Outbox(self.database)
+        self.items = ItemStore(self.database)
         self.roster = RosterStore(self.database)
         self.permissions = PermissionStore(self.database)
         self.calls = CallStore(self.database)

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, delete, func, insert, select, union, update
 
+from memarch.records.defaults import DEFAULT_DOMAIN
 from memarch.records.domains import Domain
-from memarch.records.fields import DEFAULT_DOMAIN
 from memarch.stores.database import Database
 from memarch.stores.memories import CURRENT
 from memarch.stores.tables import domains, memories, messages, projects, selections, shelves, topics

@@ -21,7 +21,9 @@ class ErasureStore:
         fresh = set(keys)
         with self._database.write() as connection:
             if fresh := fresh - self.buried(fresh):
-                connection.execute(insert(tombstones), [{"salt": self._salt, "digest": self.hashed(key)} for key in fresh])
+                connection.execute(
+                    insert(tombstones), [{"salt": self._salt, "digest": self.hashed(key)} for key in fresh]
+                )
 
     def buried(self, keys: Collection[str]) -> set[str]:
         """Those of the keys that have a tombstone."""

@@ -12,19 +12,22 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
+from memarch.records.defaults import DATABASE_FILE
 from memarch.records.errors import StorageError
 from memarch.text.encodings import decode
 
 PERSONA_FILE = "persona.md"
 KEYS_FILE = "keys.json"
+TOKEN_FILE = "server-token"
+ADDRESS_FILE = "server-address"
 
-_STORES = ("memory.db", "checkpoints.db", f"chroma{os.sep}", f"locks{os.sep}", KEYS_FILE)
+_STORES = (DATABASE_FILE, "checkpoints.db", f"chroma{os.sep}", f"locks{os.sep}", KEYS_FILE, TOKEN_FILE)
 
 
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.database = path / "memory.db"
+        self.database = path / DATABASE_FILE
         self.checkpoints = path / "checkpoints.db"
         self.chroma = path / "chroma"
         with self.faults():

@@ -58,7 +58,7 @@ def test_a_killed_task_resumes_and_repeats_no_command(agent, server, workspace, 
     wait = 300 if moment == "during the command" else 0
     count = f"python -c \"open('runs', 'a').write('x'); import time; time.sleep({wait})\""
     server.will(planned("Count"), Say(calls=[("cmd_run", {"cmd": count})]), *([] if wait else [Say(hang=True)]))
-    process = python("from memarch.interfaces.cli.main import main; main()", "run", "Count once", "--yes")
+    process = python("from memarch.__main__ import main; main()", "run", "Count once", "--yes")
     wait_until(
         lambda: (workspace / "runs").exists() and (workspace / "runs").read_text() and (wait or server.hanging.is_set())
     )

@@ -80,17 +80,6 @@ def why(
     _run(context, "explain_turn", {"thread": thread, "back": back}, as_json, display.show_explanation)
 
 
-def import_transcripts(context: typer.Context, path: Path, domain: Domain = None, as_json: Json = False) -> None:
-    """Import conversations from a JSON Lines file."""
-
-    def show(result: display.Result) -> None:
-        display.say(f"Imported {result['imported']} messages; {result['skipped']} skipped, {result['failed']} failed.")
-        for problem in result["problems"]:
-            display.note(problem)
-
-    _run(context, "import_transcripts", {"path": path, "domain": domain}, as_json, show)
-
-
 def ingest(context: typer.Context, path: Path, domain: Domain = None, as_json: Json = False) -> None:
     """Add a file or folder to the knowledge base."""
     _run(context, "ingest_documents", {"path": path, "domain": domain}, as_json, display.show_ingested)

@@ -52,6 +52,10 @@ def ask(question: str) -> str:
     return answer.strip().lower()
 
 
+def agrees(question: str) -> bool:
+    return ask(f"{question} [y/N] ") in ("y", "yes")
+
+
 def show_error(error: Exception) -> None:
     say(str(error), "red", err)
 

@@ -73,10 +73,7 @@ def erase(memarch: "Memarch", request: Request, *, ask: bool) -> display.Result 
         preview = memarch.call(operation, arguments | {"preview": True})
         for memory in preview["memories"][:20]:
             display.say(f"{memory['id']}  {display.day(memory['at'])}  {memory['text']}", console=display.err)
-        if display.ask(f"This erases {display.counted(preview['erased'])} for good. Go ahead? [y/N] ") not in (
-            "y",
-            "yes",
-        ):
+        if not display.agrees(f"This erases {display.counted(preview['erased'])} for good. Go ahead?"):
             display.note("Nothing was erased.")
             return None
     return memarch.call(operation, arguments)

@@ -4,13 +4,15 @@ import logging
 import sys
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 import typer
 
-from memarch.interfaces.cli import commands, doctor, forget, review, run
+from memarch.interfaces.cli import commands, connect, doctor, forget, review, run, transfer
 from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
+from memarch.records.defaults import ToolSet
+from memarch.records.errors import MemarchError
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
@@ -67,17 +69,45 @@ app.command("list")(commands.list_memories)
 app.command()(forget.forget)
 app.command()(review.review)
 app.command()(commands.why)
-app.command("import")(commands.import_transcripts)
+app.command("import")(transfer.import_transcripts)
+app.command()(transfer.export)
 app.command()(commands.ingest)
 app.command()(commands.call)
+app.command()(connect.connect)
 
 
 @app.command()
-def mcp(context: typer.Context) -> None:
-    """Serve the memory to other agents, over MCP on standard input and output."""
-    from memarch.interfaces.mcp import McpServer
+def mcp(
+    context: typer.Context,
+    client: Annotated[str | None, typer.Option(help="The client's name, in place of the one that it gives.")] = None,
+    tools: Annotated[str, typer.Option(help="More tools: any of domains, topics and catalog, with commas.")] = "",
+) -> None:
+    """Serve the memory to another agent, over MCP on standard input and output."""
+    from memarch.interfaces.mcp.stdio import serve_stdio
 
-    McpServer(context.obj).serve()
+    sets: Any = tools.replace(",", " ").split()
+    for unknown in set(sets).difference(get_args(ToolSet)):
+        raise typer.BadParameter(f'There is no set "{unknown}". There are: {", ".join(get_args(ToolSet))}.')
+    serve_stdio(context.obj, client, sets)
+
+
+@app.command()
+def hook(context: typer.Context) -> None:
+    """Answer a hook of Claude Code, read from standard input. `memarch connect claude-code` sets this up."""
+    from memarch.interfaces.hook import run_hook
+
+    run_hook(context.obj)
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=0, max=65_535, help="Default: the first free one from 3850.")] = None,
+) -> None:
+    """Serve MCP over HTTP, on this machine only."""
+    from memarch.interfaces.http.serving import serve_http
+
+    serve_http(context.obj, port, typer.echo)
 
 
 @app.command()
@@ -100,13 +130,12 @@ def setup(
 app.command()(doctor.doctor)
 
 
-def main() -> None:
+def run_app() -> None:
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     try:
         app(prog_name="memarch")
     except Exception as error:
         from memarch.interfaces.cli.display import show_error
-        from memarch.records.errors import MemarchError
 
         if not isinstance(error, MemarchError):
             raise

@@ -13,8 +13,9 @@ from memarch.interfaces.cli import display
 from memarch.llm.onnx import OnnxEmbedder
 from memarch.llm.providers import PROVIDERS, checked_key, key_for, list_models, preset_url
 from memarch.llm.tokens import RANKS_URL, fetch_ranks, has_ranks
+from memarch.records.defaults import CONFIG_FILE, home_folder
 from memarch.records.errors import ConfigError, InputError, ModelError
-from memarch.settings import CONFIG_FILE, ProviderName, home_folder, load_settings, parse_config
+from memarch.settings import ProviderName, load_settings, parse_config
 from memarch.stores.home import Home
 from memarch.stores.keys import KeyStore
 from memarch.text.secrets import masked

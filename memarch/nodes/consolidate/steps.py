@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict
 from langchain_core.runnables import Runnable
 
 from memarch.memory.distilling import clusters, distill_by_quoting, distill_with
-from memarch.records.fields import DEFAULT_DOMAIN
+from memarch.records.defaults import DEFAULT_DOMAIN
 from memarch.services import Services
 from memarch.stores.passages import unpack
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from memarch.memory.ladder import is_about_memarch, is_thin
 from memarch.records.catalog import Catalog
-from memarch.records.fields import DEFAULT_DOMAIN
+from memarch.records.defaults import DEFAULT_DOMAIN
 from memarch.records.recalled import Find
 from memarch.services import Services
 

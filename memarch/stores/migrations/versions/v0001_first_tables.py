@@ -112,7 +112,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("sort", "domain", name="uq_shelves_sort"),
     )
-    op.create_table("tombstones", sa.Column("salt", sa.Text(), nullable=False), sa.Column("digest", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("salt", "digest"))
+    op.create_table(
+        "tombstones",
+        sa.Column("salt", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("salt", "digest"),
+    )
     op.create_table(
         "topics",
         sa.Column("id", sa.Text(), nullable=False),

@@ -1,0 +1,79 @@
+"""`memarch import` and `memarch export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memarch.interfaces.cli import display
+from memarch.interfaces.cli.opening import opened
+from memarch.interfaces.cli.options import Domain, Json
+from memarch.records.errors import InputError
+
+EXAMPLES_SHOWN = 5
+
+
+def import_transcripts(
+    context: typer.Context,
+    path: Annotated[
+        Path | None, typer.Argument(help="A file, folder or ZIP. Without it, Claude Code's and Codex's are offered.")
+    ] = None,
+    domain: Domain = None,
+    facts: Annotated[bool, typer.Option("--facts", help="Put what your own messages state through the gate.")] = False,
+    tool_output: Annotated[bool, typer.Option("--tool-output", help="Keep the start of each tool's output.")] = False,
+    wait: Annotated[bool, typer.Option(help="Embed now. Otherwise later commands do, in the background.")] = True,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Take all that is offered.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Import conversations, a mem0 collection, or an export of memarch."""
+    paths = [path] if path else _offered(yes)
+    options = {"domain": domain, "facts": facts, "tool_output": tool_output, "wait": wait}
+    with opened(context) as memarch:
+        for one in paths:
+            (display.show_json if as_json else _show_imported)(
+                memarch.call("import_transcripts", {"path": one, **options})
+            )
+
+
+def export(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(help="A folder, or a file that ends in .jsonl.")] = Path("memarch-export"),
+    as_json: Json = False,
+) -> None:
+    """Write everything as JSON Lines, and the facts as Markdown."""
+    with opened(context) as memarch:
+        result = memarch.call("export_memory", {"path": path})
+    if as_json:
+        return display.show_json(result)
+    memories, messages = (result["counts"].get(name, 0) for name in ("memory", "message"))
+    display.say(f"Wrote {memories} memories and {messages} messages to {result['records']}")
+    return display.say(f"The facts are also in {result['facts']}")
+
+
+def _offered(yes: bool) -> list[Path]:
+    from memarch.importers.histories import local_histories
+
+    if not (found := local_histories()):
+        raise InputError("There is no Claude Code or Codex history here. Name a file, a folder or a ZIP to import.")
+    chosen = [
+        folder for folder, count in found.items() if yes or display.agrees(f"Import the {count} sessions in {folder}?")
+    ]
+    if not chosen:
+        raise InputError("Nothing was imported. Name a path, or pass --yes to take all that was offered.")
+    return chosen
+
+
+def _show_imported(result: display.Result) -> None:
+    if result["restored"]:
+        display.say(f"Restored the export whole, with {result['imported']} messages.")
+    elif result["imported"] or result["skipped"] or result["failed"] or not result["facts"]:
+        counts = f"{result['imported']} messages; {result['skipped']} skipped, {result['failed']} failed"
+        display.say(f"Imported {counts} ({', '.join(result['formats'])}).")
+    for problem in result["problems"]:
+        display.note(problem)
+    if report := result["facts"]:
+        counts = "{kept} kept, {junk} junk, {repeats} repeats, {stale} stale, {questions} for `memarch review`"
+        display.say(f"Facts: {counts.format(**report)}.")
+        for name, texts in report["examples"].items():
+            for text in texts[:EXAMPLES_SHOWN]:
+                display.say(f"  {name}: {' '.join(text.split())[:100]}")

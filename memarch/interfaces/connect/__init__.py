@@ -1,0 +1,1 @@
+"""Registering memarch with another agent."""

@@ -1,0 +1,94 @@
+"""Planning a change to a client's file, and making it with a backup."""
+
+import codecs
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+from memarch.interfaces.connect.clients import Config
+from memarch.interfaces.connect.documents import value_at, with_value
+from memarch.records.errors import ConfigError
+from memarch.text.encodings import decode
+
+
+@dataclass(frozen=True)
+class Change:
+    file: Path
+    content: bytes  # Empty when the file is to go.
+    values: dict[str, Any]  # What each changed key becomes.
+
+
+def planned(config: Config, undo: bool) -> Change | None:
+    """None when the file is as it should be. An undo brings back the very bytes, if nothing else has changed since."""
+    with _faults(config.file):
+        now = config.file.read_bytes() if config.file.exists() else b""
+        content, values = _edited(config, now, undo)
+        for earlier in [b"", *map(Path.read_bytes, _backups(config.file))] if undo else []:
+            with suppress(ValueError):
+                if not _edited(config, earlier, undo=True)[1] and _edited(config, earlier, undo=False)[0] == now:
+                    content = earlier
+    return Change(config.file, content, values) if values else None
+
+
+def apply(change: Change) -> Path | None:
+    """Returns the backup. A link stays a link, and the file keeps its permissions."""
+    file, backup = change.file.resolve(), None
+    with _faults(change.file):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if file.exists():
+            backup = change.file.with_name(f"{change.file.name}.memarch-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.bak")
+            backup.touch(mode=0o600)
+            shutil.copyfile(file, backup)
+        if not (change.content or change.file.is_symlink()):
+            file.unlink()
+            return backup
+        handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+        try:
+            with os.fdopen(handle, "wb") as stream:
+                stream.write(change.content)
+            if backup:
+                shutil.copymode(file, draft)
+            Path(draft).replace(file)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    return backup
+
+
+def registered(config: Config) -> Any:
+    """The server's entry, as the client will read it."""
+    with _faults(config.file):
+        return value_at(config.syntax, decode(config.file.read_bytes()), next(iter(config.connecting)))
+
+
+def _edited(config: Config, content: bytes, undo: bool) -> tuple[bytes, dict[str, Any]]:
+    original, values = decode(content), {}
+    text = original.replace("\r\n", "\n")
+    for keys, connect in config.connecting.items():
+        old = value_at(config.syntax, text, keys)
+        if (new := config.undoing(old) if undo else connect(old)) != old:
+            text, values[".".join(keys)] = with_value(config.syntax, text, keys, new), new
+            if value_at(config.syntax, text, keys) != new:
+                raise ValueError(f"{'.'.join(keys)} is written in a way that cannot be edited")
+    text = text.replace("\n", "\r\n") if b"\r" in content else text
+    return text.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"), values
+
+
+def _backups(file: Path) -> list[Path]:
+    return sorted(file.parent.glob(f"{escape(file.name)}.memarch-*.bak"))
+
+
+@contextmanager
+def _faults(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ConfigError(f"Could not use {file}: {error.strerror}. It is unchanged.") from None
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise ConfigError(f"{file} is not as its program writes it ({error}). It is unchanged; fix it first.") from None

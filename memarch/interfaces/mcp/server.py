@@ -1,0 +1,121 @@
+"""The tools and the resource, on any transport. The stack is imported on first use, after the handshake."""
+
+from collections.abc import Callable, Collection
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from anyio import to_thread
+from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from memarch import prompts
+from memarch.records.defaults import ToolSet
+from memarch.records.errors import InputError, MemarchError
+
+if TYPE_CHECKING:
+    from memarch.app.core import Core
+    from memarch.operations.definition import Operation
+    from memarch.records.tools import Caller
+    from memarch.settings import Settings
+
+PROFILE = "memarch://profile"
+MAX_NAME_CHARS = 100
+
+Request = ServerRequestContext[Any]
+
+
+class McpServer:
+    """`settings` is asked for each request, so a new limit on a client holds at once."""
+
+    def __init__(
+        self,
+        core: Callable[[], "Core"],
+        settings: Callable[[], "Settings"],
+        client: str | None = None,
+        tool_sets: Collection[ToolSet] = (),
+    ) -> None:
+        self._core, self._settings, self._client, self._tool_sets = core, settings, client, tool_sets
+        self.server = Server(
+            "memarch",
+            version=version("memarch"),
+            instructions=prompts.render("mcp"),
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources,
+            on_read_resource=self._read_resource,
+        )
+
+    async def _list_tools(self, request: Request, params: object) -> types.ListToolsResult:
+        try:
+            _, offered = await to_thread.run_sync(self._grant, request)
+        except MemarchError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+        return types.ListToolsResult(tools=list(map(_as_tool, offered.values())))
+
+    async def _call_tool(
+        self, request: Request, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        from memarch.app.agents import as_data, as_text
+        from memarch.interfaces.mcp.asking import settled
+
+        try:
+            caller, offered = await to_thread.run_sync(self._grant, request)
+            if params.name not in offered:
+                raise InputError(f'There is no tool "{params.name}". The tools are {", ".join(offered)}.')
+            core = await to_thread.run_sync(self._core)
+            result = await to_thread.run_sync(core.call, params.name, params.arguments or {}, caller)
+            result = await settled(result, request, params, core, caller)
+        except MemarchError as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        if isinstance(result, types.InputRequiredResult):
+            return result
+        content = types.TextContent(text=as_text(result))
+        return types.CallToolResult(content=[content], structured_content=as_data(result))
+
+    async def _list_resources(self, request: Request, params: object) -> types.ListResourcesResult:
+        about = "Who the user is, what they prefer and what they are working on."
+        profile = types.Resource(name="profile", uri=PROFILE, description=about, mime_type="text/plain")
+        return types.ListResourcesResult(resources=[profile])
+
+    async def _read_resource(
+        self, request: Request, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if str(params.uri) != PROFILE:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such resource. There is {PROFILE}.")
+        try:
+            text = await to_thread.run_sync(self._profile, request)
+        except MemarchError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=PROFILE, mime_type="text/plain", text=text)]
+        )
+
+    def _profile(self, request: Request) -> str:
+        from memarch.memory.brief import brief
+        from memarch.stores.glance import glance_at
+
+        settings, name = self._settings(), self._name_of(request)
+        with glance_at(settings.home, name, settings.client(name).domains) as glance:
+            return (glance and brief(glance)) or "Nothing is known about the user yet."
+
+    def _grant(self, request: Request) -> tuple["Caller", dict[str, "Operation"]]:
+        from memarch.app.agents import agent_named, tools_with
+
+        settings, name = self._settings(), self._name_of(request)
+        return agent_named(name, settings), tools_with({*self._tool_sets, *settings.client(name).tools})
+
+    def _name_of(self, request: Request) -> str:
+        params = request.session.client_params
+        name = self._client or (params.client_info.name if params else "")
+        return "".join(filter(str.isprintable, name[:MAX_NAME_CHARS])).strip() or "mcp"
+
+
+def _as_tool(operation: "Operation") -> types.Tool:
+    from memarch.app.agents import schema_of
+
+    reads = operation.effect == "read"
+    hints = types.ToolAnnotations(read_only_hint=reads, destructive_hint=operation.effect == "destructive")
+    return types.Tool(
+        name=operation.name, description=operation.description, input_schema=schema_of(operation), annotations=hints
+    )

@@ -1,0 +1,65 @@
+"""Mirrors for a LangGraph store and for mem0. Each is given the other library's object, and imports nothing of it."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from langgraph.store.base import BaseStore
+
+_WRITTEN = ("domain", "kind", "layer", "at", "source", "sensitive")
+MAX_FACTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class StoreMirror:
+    """Keeps the current memories in one namespace of any LangGraph store, each under its id."""
+
+    store: "BaseStore"
+    namespace: tuple[str, ...] = ("memarch",)
+    _: KW_ONLY
+    name: str = "store"
+
+    def add(self, memory: Mapping[str, Any]) -> None:
+        self.store.put(self.namespace, memory["id"], {field: memory[field] for field in ("text", *_WRITTEN)})
+
+    def retire(self, memory: Mapping[str, Any]) -> None:
+        self.erase(memory["id"])
+
+    def erase(self, id: str) -> None:
+        self.store.delete(self.namespace, id)
+
+
+@dataclass(frozen=True)
+class Mem0Mirror:
+    """Keeps the current memories under one user of a `mem0.Memory`. They go in as they are, with no model call."""
+
+    memory: Any
+    user_id: str
+    _: KW_ONLY
+    name: str = "mem0"
+
+    def add(self, memory: Mapping[str, Any]) -> None:
+        metadata = {"memarch_id": memory["id"]} | {field: memory[field] for field in _WRITTEN}
+        stored = self._records(memarch_id=memory["id"])
+        if [(one["memory"], one["metadata"]) for one in stored] != [(memory["text"], metadata)]:
+            self.erase(memory["id"])
+            self.memory.add(memory["text"], user_id=self.user_id, metadata=metadata, infer=False)
+
+    def retire(self, memory: Mapping[str, Any]) -> None:
+        self.erase(memory["id"])
+
+    def erase(self, id: str) -> None:
+        for record in self._records(memarch_id=id):
+            self.memory.delete(record["id"])
+
+    def facts(self) -> list[dict[str, Any]]:
+        """What the user's collection holds besides memarch's own copies, as `import_facts` takes it."""
+        from memarch.importers.mem0 import fact_of
+
+        others = [record for record in self._records() if "memarch_id" not in (record.get("metadata") or {})]
+        return [fact_of(record).model_dump(mode="json", include={"text", "at"}) for record in others]
+
+    def _records(self, **metadata: str) -> list[dict[str, Any]]:
+        filters = {"user_id": self.user_id, **metadata}
+        return list(self.memory.get_all(filters=filters, top_k=10 if metadata else MAX_FACTS)["results"])
