@@ -11,7 +11,7 @@ from langgraph.store.base import BaseStore
 
 from memarch import Memarch
 
-NAMESPACE = ("users", "ana")
+NAMESPACE = ("users", "42")
 
 
 def respond(state: MessagesState, *, store: BaseStore) -> dict:

@@ -31,6 +31,8 @@ def isolated(embedding_model, request, monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MEMARCH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
     if request.node.get_closest_marker("integration"):

@@ -41,7 +41,11 @@ class GatedStore(BaseStore):
         if isinstance(op, SearchOp):
             return self._search(op)
         if isinstance(op, PutOp):
-            return self._delete(op) if op.value is None else self._put(op, op.value)
+            if op.value is None:
+                self._delete(op)
+            else:
+                self._put(op, op.value)
+            return None
         # LangGraph's own store knows its rules for wildcards, depth and paging.
         scratch = InMemoryStore()
         domains = self.core().services.stores.domains.described(self.core().services.clock())

@@ -26,7 +26,7 @@ def _conversation(record: Json) -> Iterator[Item]:
     asked_at = None
     for key in live:
         message = messages[key]
-        role, at = (message.get("author") or {}).get("role"), moment_of(message.get("create_time"))
+        role, at = (message.get("author") or {}).get("role", ""), moment_of(message.get("create_time"))
         if role == "user":
             asked_at = at
         elif at and asked_at:  # A reply is often stamped a moment before its question.

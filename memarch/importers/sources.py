@@ -38,7 +38,11 @@ def sources_of(path: Path, is_barred: Callable[[Path], bool]) -> Iterator[Source
     for file in _files_below(path) if path.is_dir() else [path]:
         if not is_barred(file.resolve()):
             name = str(file.relative_to(path)) if path.is_dir() else file.name
-            yield from _unpacked(Source(name, partial(file.open, "rb")), MAX_ZIP_DEPTH)
+            yield from _unpacked(Source(name, partial(_opened, file)), MAX_ZIP_DEPTH)
+
+
+def _opened(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 def fault_in(source: Source, error: Exception) -> Unreadable:

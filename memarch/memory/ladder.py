@@ -195,7 +195,7 @@ def is_about_memarch(query: str) -> bool:
 def as_line(item: Recalled) -> str:
     if item.sort == "catalog":
         return f"- {bare_or_quoted(item.source)} {quote(item.text)}"
-    day, label = item.at and f"{item.at:%Y-%m-%d}", item.id if item.sort == "memory" else ""
+    day, label = f"{item.at:%Y-%m-%d}" if item.at else None, item.id if item.sort == "memory" else ""
     return dated_line(item.text, day, item.source, id=label, note="in doubt" if item.in_doubt else "")
 
 

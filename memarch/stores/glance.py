@@ -38,7 +38,7 @@ class Glance:
         selected = self._rows("SELECT domain FROM selections WHERE client = ?", client) or [(DEFAULT_DOMAIN,)]
         self.domain: str = allowed[0] if allowed and selected[0][0] not in allowed else selected[0][0]
         shelf = self._rows("SELECT id, size FROM shelves WHERE sort = 'fact' AND domain = ?", self.domain)
-        self._shelf, self.size = shelf[0] if shelf else (0, 0)
+        self._shelf, self.size = map(int, shelf[0] if shelf else (0, 0))
 
     def of_layers(self, layers: Sequence[str], first: Sequence[str], limit: int) -> list[Fact]:
         """The user's own facts with one of the `first` attributes, then the most important, then the newest."""

@@ -68,7 +68,7 @@ class Outbox:
         """For each mirror, how many memories it has yet to hear of."""
         query = select(mirrors.c.name, func.count(_o.memory_id.distinct())).outerjoin(outbox).group_by(mirrors.c.name)
         with self._database.read() as connection:
-            return {name: count for name, count in connection.execute(query.order_by(mirrors.c.name))}
+            return dict(connection.execute(query.order_by(mirrors.c.name)).all())
 
     def owed_erasures(self) -> list[str]:
         """The mirrors that may still hold a memory which is gone from here."""

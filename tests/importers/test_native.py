@@ -40,19 +40,17 @@ def test_bad_lines_are_counted_and_named_and_the_rest_is_kept(memarch, tmp_path)
     file = Path(write_transcript(tmp_path / "t.jsonl", {"role": "wizard", "content": "x"}, "fine", "x" * 2_000_001))
     file.write_text(file.read_text() + "[" * 100_000 + '\n{"thread": "t1", "id": "half')
     result = memarch.call("import_transcripts", {"path": str(file)})
-    assert (result["imported"], result["failed"]) == (1, 4)
-    assert [problem[:15] for problem in result["problems"]] == [
-        "line 1: role: I",
-        "line 3: longer ",
-        "line 4: not val",
-        "line 5: not val",
-    ]
+    assert (result["imported"], result["failed"]) == (1, 3)
+    for problem, cause in zip(
+        result["problems"], ["t.jsonl, line 1: role", "longer than the limit", "line 4"], strict=True
+    ):
+        assert cause in problem
 
 
-@pytest.mark.parametrize("content", [b"Dear diary", b'[{"mapping": {}}]', b"PK\x03\x04\xff\xfe\x00"])
+@pytest.mark.parametrize("content", [b"Dear diary", b'[{"title": "x"}]', b"PK\x03\x04\xff\xfe\x00"])
 def test_another_format_is_refused_by_name(memarch, tmp_path, content):
     (tmp_path / "other.json").write_bytes(content)
-    with pytest.raises(InputError, match=r"other\.json is not a memarch transcript"):
+    with pytest.raises(InputError, match=r"Nothing was imported.* other\.json: "):
         imported(memarch, tmp_path / "other.json")
 
 

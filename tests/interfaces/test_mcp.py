@@ -1,42 +1,167 @@
+import json
 import os
 import sys
+from contextlib import asynccontextmanager
 
-import anyio
+import httpx
+import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
+from mcp.client.streamable_http import streamable_http_client
+from mcp.types import ElicitResult, Implementation
 
-from tests.support.homes import files_with
+from memarch.llm.tokens import TokenCounter
+from tests.support.homes import files_with, texts, write_transcript
+from tests.support.servers import TOKEN, memarch_serving
+
+pytestmark = pytest.mark.anyio
+both_versions = pytest.mark.parametrize("mode", ["auto", "legacy"])
+DEFAULT_TOOLS = {
+    "save_memory",
+    "recall_memory",
+    "forget_memory",
+    "pre_action_context",
+    "search_transcripts",
+    "read_transcript",
+}
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_an_sdk_client_saves_is_refused_replaces_and_forgets(mode, memarch, home):
-    async def session():
-        target = StdioServerParameters(command=sys.executable, args=["-m", "memarch", "mcp"], env=dict(os.environ))
-        async with Client(target, mode=mode, client_info=Implementation(name="editor", version="1")) as client:
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
 
-            async def call(tool, **arguments):
-                return (await client.call_tool(tool, arguments)).structured_content
 
-            tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
-            assert list(tools) == ["save_memory", "recall_memory", "forget_memory"]
-            assert (tools["recall_memory"].read_only_hint, tools["forget_memory"].destructive_hint) == (True, True)
+def stdio(*options):
+    return StdioServerParameters(command=sys.executable, args=["-m", "memarch", "mcp", *options], env=dict(os.environ))
 
-            old = await call("save_memory", text="User lives in Zwolle")
-            assert (await call("save_memory", text="Thanks, that was helpful!"))["outcome"] == "rejected"
-            new = await call("save_memory", text="User moved to Quedlinburg")
-            assert (old["outcome"], new["retired"]) == ("stored", [old["id"]])
-            assert [hit["id"] for hit in (await call("recall_memory", query="where does the user live?"))["hits"]] == [
-                new["id"]
-            ]
-            (memory,) = memarch.call("list_memories")["memories"]
-            assert (memory["client"], memory["source"]) == ("editor", "agent-inferred")
 
-            for tool, arguments, cause in [("save_memory", {}, "text: Field required"), ("reset", {}, "no tool")]:
-                refused = await client.call_tool(tool, arguments)
-                assert refused.is_error
-                assert cause in refused.content[0].text
-            assert (await call("forget_memory", id=new["id"]))["remaining"] == []
+@asynccontextmanager
+async def connected(target, name="editor", **options):
+    async with Client(target, client_info=Implementation(name=name, version="1"), **options) as client:
 
-    anyio.run(session)
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            return {"error": result.content[0].text} if result.is_error else result.structured_content
+
+        yield client, call
+
+
+@both_versions
+async def test_a_client_saves_is_refused_replaces_and_forgets(mode, memarch, home):
+    async with connected(stdio(), mode=mode) as (client, call):
+        tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        assert set(tools) == DEFAULT_TOOLS
+        assert (tools["recall_memory"].read_only_hint, tools["forget_memory"].destructive_hint) == (True, True)
+
+        old = await call("save_memory", text="User lives in Zwolle")
+        assert (await call("save_memory", text="Thanks, that was helpful!"))["outcome"] == "rejected"
+        new = await call("save_memory", text="User moved to Quedlinburg")
+        assert (old["outcome"], new["retired"]) == ("stored", [old["id"]])
+        assert [hit["id"] for hit in (await call("recall_memory", query="where does the user live?"))["hits"]] == [
+            new["id"]
+        ]
+        (memory,) = memarch.call("list_memories")["memories"]
+        assert (memory["client"], memory["source"]) == ("editor", "agent-inferred")
+        (profile,) = (await client.list_resources()).resources
+        brief = (await client.read_resource(profile.uri)).contents[0].text
+        assert "Quedlinburg" in brief and "Zwolle" not in brief
+
+        assert "text: Field required" in (await call("save_memory"))["error"]
+        assert "no tool" in (await call("reset"))["error"]
+        assert (await call("forget_memory", id=new["id"]))["remaining"] == []
     assert files_with(home, "Quedlinburg") == files_with(home, "Zwolle") == []
+
+
+async def test_the_tools_and_ten_facts_cost_few_tokens(memarch):
+    for thing in "pears plums figs dates limes melons grapes peaches mangoes cherries".split():
+        memarch.save(f"User likes to eat {thing}", distinct=True)
+    count = TokenCounter().count
+    async with connected(stdio()) as (client, _):
+        tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in (await client.list_tools()).tools]
+        found = await client.call_tool("recall_memory", {"query": "What does the user like to eat?"})
+    assert count(json.dumps(tools)) <= 1_200
+    assert len(found.structured_content["hits"]) == len(found.content[0].text.splitlines()) == 10
+    assert max(count(found.content[0].text), count(json.dumps(found.structured_content))) <= 600
+
+
+@both_versions
+async def test_the_gates_question_goes_to_the_user(mode, memarch):
+    asked, replies = [], [ElicitResult(action="cancel"), ElicitResult(action="accept", content={"answer": "replace"})]
+
+    async def answer(context, params):
+        asked.append(params.message)
+        return replies.pop(0)
+
+    old = memarch.save("I was born in 1988")
+    async with connected(stdio(), mode=mode, elicitation_callback=answer) as (_, call):
+        assert (await call("save_memory", text="I was born in 1991"))["outcome"] == "needs_confirmation"
+        assert (await call("save_memory", text="I was born in 1991"))["retired"] == [old.id]
+    assert len(asked) == 2 and "1988" in asked[0] and "1991" in asked[0]
+    (memory,) = memarch.call("list_memories")["memories"]
+    assert (memory["source"], memarch.call("list_reviews")["reviews"]) == ("user-confirmed", [])
+
+
+async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(memarch, home, tmp_path):
+    private = memarch.save("My sister lives in Zwolle", domain="family")
+    deploys = memarch.save("We deploy on Fridays", domain="work")
+    (ill,) = memarch.chat("I have a migraine today", thread="t", domain="work").verdicts
+    for other in (private, ill):
+        memarch.call("link_memories", {"source": deploys.id, "target": other.id})
+    memarch.call("import_transcripts", {"path": write_transcript(tmp_path / "t.jsonl", "Zwolle"), "domain": "family"})
+    (home / "config.toml").write_text('[clients.Cursor]\ndomains = ["work"]\nsensitive = false\ntools = ["domains"]\n')
+
+    async with connected(stdio("--client", "cursor", "--tools", "topics,catalog")) as (client, call):
+        seen = [await call("read_transcript", thread="t"), await call("list_domains"), await call("system_catalog")]
+        seen += [await call("traverse_links", id=deploys.id), await call("traverse_links")]
+        for query in (
+            "Do I have a migraine?",
+            "Where does my sister live? Zwolle?",
+            "When do we deploy? What are your domains?",
+        ):
+            seen += [await call(tool, query=query) for tool in ("pre_action_context", "search_transcripts")]
+            seen.append(await call("recall_memory", query=query, all_domains=True))
+        seen.append((await client.read_resource("memarch://profile")).contents[0].text)
+        assert not any("error" in one for one in seen)
+        assert "Fridays" in str(seen) and not any(word in str(seen) for word in ("Zwolle", "family", "migraine"))
+
+        for tool, arguments in [
+            ("recall_memory", {"query": "x"}),
+            ("save_memory", {"text": "I use Vim"}),
+            ("list_topics", {}),
+        ]:
+            assert "may not use" in (await call(tool, domain="family", **arguments))["error"]
+        for hidden in (private, ill):
+            assert "no memory" in (await call("forget_memory", id=hidden.id))["error"]
+        assert "no domain" in (await call("select_domain", name="family"))["error"]
+        await call("save_memory", text="User edits code in Helix")
+    assert "User edits code in Helix" in texts(memarch, domain="work")
+
+
+async def test_over_http_two_protocol_versions_share_the_memory_and_need_the_token(tmp_path, cli):
+    with memarch_serving(tmp_path) as address:
+        url, signed = f"{address}/mcp", {"Authorization": f"Bearer {TOKEN}"}
+        async with (
+            httpx2.AsyncClient(headers=signed, timeout=60) as http,
+            connected(streamable_http_client(url, http_client=http), "first", mode="legacy") as (_, first),
+            connected(streamable_http_client(url, http_client=http), "second") as (_, second),
+        ):
+            await first("save_memory", text="User lives in Zwolle")
+            await second("save_memory", text="User moved to Quedlinburg")
+            hits = (await first("recall_memory", query="where does the user live?"))["hits"]
+        assert [hit["text"] for hit in hits] == ["User moved to Quedlinburg"]
+        refused = [
+            {},
+            {"Authorization": "Bearer no"},
+            signed | {"Host": "site.example"},
+            signed | {"Origin": "http://site.example"},
+        ]
+        assert [httpx.post(url, headers=headers).status_code for headers in refused] == [401, 401, 403, 403]
+        assert address in cli("serve").stdout
+    assert [one["client"] for one in json.loads(cli("list", "--history", "--json").stdout)["memories"]] == [
+        "second",
+        "first",
+    ]
+
+
+def test_the_server_exits_with_its_client(cli):
+    assert cli("mcp").stdout == ""

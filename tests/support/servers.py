@@ -3,10 +3,15 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 
 import httpx
+
+from tests.support.homes import free_port
+
+TOKEN = "token-for-tests"
 
 
 @contextmanager
@@ -35,6 +40,15 @@ def serving(command, ready_url, folder, environment):
 
 def _answers(url):
     try:
-        return httpx.get(url).is_success
+        return httpx.get(url).status_code < 500
     except httpx.TransportError:
         return False
+
+
+@contextmanager
+def memarch_serving(folder, **environment):
+    """Gives the server's address."""
+    port = free_port()
+    command, address = [sys.executable, "-m", "memarch", "serve", "--port", port], f"http://127.0.0.1:{port}"
+    with serving(command, address, folder, {"MEMARCH_TOKEN": TOKEN} | environment):
+        yield address

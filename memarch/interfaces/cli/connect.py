@@ -36,8 +36,8 @@ def connect(
         raise InputError("Nothing was changed. Pass --yes to go ahead without being asked.")
     # Planned again, because the client may have written its file while the question was open.
     backups = [str(backup) for config in configs if (again := planned(config, undo)) and (backup := apply(again))]
-    for backup in backups:
-        display.note(f"Backed up to {backup}")
+    for path in backups:
+        display.note(f"Backed up to {path}")
     if not undo:
         from memarch.interfaces.connect.trial import try_out
 

@@ -50,7 +50,7 @@ class Toml:
 
     def put(self, text: str, keys: Keys, value: Any) -> str:
         document = tomlkit.parse(text)
-        parent: Any = reduce(lambda table, key: table[key], keys[:-1], document)  # type: ignore[arg-type, return-value]
+        parent: Any = reduce(lambda table, key: table[key], keys[:-1], document)
         if value is None:
             del parent[keys[-1]]
         else:

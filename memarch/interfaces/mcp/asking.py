@@ -58,7 +58,8 @@ async def settled(
 
 
 def _can_ask(request: ServerRequestContext[Any]) -> bool:
-    offered = request.session.client_capabilities and request.session.client_capabilities.elicitation
+    capabilities = request.session.client_capabilities
+    offered = capabilities.elicitation if capabilities else None
     return offered is not None and (offered.form is not None or offered.url is None)
 
 

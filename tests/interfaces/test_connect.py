@@ -1,0 +1,139 @@
+import json
+import stat
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from memarch import ConfigError, ToolError
+from memarch.interfaces.cli.main import app
+from memarch.interfaces.connect import trial
+from memarch.interfaces.connect.documents import Json, with_value
+from tests.support.homes import texts
+
+COMMENTED = """// My servers
+{
+\t"servers": {
+\t\t"docs": { "url": "http://localhost:1/a//b", }, /* the } docs */
+\t\t"git": { "command": "git-mcp" } // last
+\t},
+}
+"""
+FILES = {
+    "claude-code": ("claude/.claude.json", '{"numStartups": 3, "mcpServers": {"git": {"command": "git-mcp"}}}'),
+    "claude-desktop": ("config/Claude/claude_desktop_config.json", '\ufeff{\r\n    "theme": "dünkel"\r\n}'),
+    "codex": (
+        "codex/config.toml",
+        '# Mine\nmodel = "o3"\n\n[mcp_servers.git]\ncommand = "git-mcp"\n\n[tui]\nbell = true',
+    ),
+    "cursor": ("user/.cursor/mcp.json", ""),
+    "vscode": ("config/Code/User/mcp.json", COMMENTED),
+}
+
+
+@pytest.fixture
+def connect(monkeypatch, tmp_path):
+    """In this process, and with the trial's entry noted rather than run."""
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+
+    def run(*arguments):
+        tried = []
+        monkeypatch.setattr(trial, "try_out", lambda entry, home: tried.append(entry))
+        CliRunner().invoke(app, ["connect", *arguments, "--yes"], catch_exceptions=False)
+        return tried[0] if tried else None
+
+    return run
+
+
+def written(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(text.encode())
+    return file
+
+
+@pytest.mark.parametrize("client", FILES)
+def test_connecting_keeps_the_rest_is_safe_to_repeat_and_is_undone(client, connect, tmp_path, home):
+    name, before = FILES[client]
+    file = written(tmp_path / name, before) if before else tmp_path / name
+    entry = connect(client)
+    assert Path(entry["command"]).is_absolute()
+    assert (entry["args"][-3:], entry["env"]) == (["mcp", "--client", client], {"MEMARCH_HOME": str(home)})
+    after = file.read_bytes()
+    characters = iter(after.decode())
+    assert all(character in characters for character in before)
+    load = tomllib.loads if client == "codex" else Json().load
+    assert (
+        load(after.decode("utf-8-sig"))[{"codex": "mcp_servers", "vscode": "servers"}.get(client, "mcpServers")][
+            "memarch"
+        ]
+        == entry
+    )
+
+    connect(client)
+    assert file.read_bytes() == after
+    assert [backup.read_bytes().decode() for backup in file.parent.glob(f"{file.name}.*.bak")] == [before] * bool(
+        before
+    )
+    connect(client, "--undo")
+    assert file.read_bytes().decode() == before if before else not file.exists()
+
+
+def test_an_undo_keeps_what_changed_since_and_other_hooks(connect, tmp_path):
+    theirs = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "notify hook"}]}]}}
+    real = written(tmp_path / "dotfiles" / "settings.json", json.dumps(theirs))
+    real.chmod(0o640)
+    (link := tmp_path / "claude" / "settings.json").parent.mkdir()
+    link.symlink_to(real)
+    connect("claude-code")
+    settings = json.loads(real.read_text())
+    assert [len(groups) for groups in settings["hooks"].values()] == [2, 1, 1]
+    real.write_text(json.dumps(settings | {"theme": "dark"}))
+    connect("claude-code", "--undo")
+    assert json.loads(link.read_text()) == theirs | {"theme": "dark"}
+    assert link.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
+
+
+@pytest.mark.parametrize("broken", ['{"hooks": ', "[]", '{"hooks": []}', '{"hooks": {"SessionEnd": 1}}'])
+def test_a_broken_file_is_named_and_nothing_is_written(connect, tmp_path, broken):
+    written(tmp_path / "claude" / "settings.json", broken)
+    with pytest.raises(ConfigError, match=r"settings\.json"):
+        connect("claude-code")
+    assert [file.read_text() for file in (tmp_path / "claude").iterdir()] == [broken]
+
+
+def test_it_asks_first_and_ends_with_a_real_save_that_leaves_nothing(cli, memarch, tmp_path):
+    memarch.save("My name is Kit")
+    assert "mcpServers.memarch" in cli("connect", "claude-code", status=1).stderr
+    assert not (tmp_path / "claude").exists()
+    assert "is connected" in cli("connect", "claude-code", stdin="y\n").stdout
+    assert texts(memarch, history=True) == ["My name is Kit"]
+
+    line = json.loads((tmp_path / "claude" / "settings.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0][
+        "command"
+    ]
+    assert b"Kit" in subprocess.check_output(
+        ["/bin/sh", "-c", line], input=b'{"hook_event_name": "SessionStart"}', env={}
+    )
+
+
+@pytest.mark.parametrize("command", ["/bin/true", "/no/such/program"])
+def test_a_command_that_does_not_work_is_reported(command, home):
+    with pytest.raises(ToolError, match="did not work"):
+        trial.try_out({"command": command, "args": [], "env": {}}, home)
+
+
+KEYS = st.sampled_from(["a", "b", 'c,"}//'])
+VALUES = st.recursive(
+    st.integers() | st.text('/*,}]"\\é '), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner)
+)
+
+
+@given(st.dictionaries(KEYS, VALUES, min_size=1), KEYS, st.none() | VALUES, st.sampled_from([None, 2]))
+def test_an_edit_changes_one_key_and_no_other(table, key, value, indent):
+    edited = with_value(Json(), json.dumps({"table": table, "z": 1}, indent=indent), ("table", key), value)
+    expected = {name: one for name, one in (table | {key: value}).items() if one is not None}
+    assert json.loads(edited) == {"z": 1} | ({"table": expected} if expected else {})
