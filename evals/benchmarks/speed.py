@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evals.benchmarks.limits import report
 from evals.gate.data import training_cases
 from evals.recall.queries import read_queries
 from memarch.llm.embeddings import unit
@@ -57,8 +58,8 @@ def python_for(name: str, folder: Path) -> Path:
     return python
 
 
-def measure(name: str, size: int, folder: Path) -> dict:
-    filled, timed = folder / f"{name}-{size}", folder / "timed"
+def run(name: str, phase: str, size: int, store: Path) -> str:
+    folder = store.parent
     environment = os.environ | {
         "PYTHONPATH": str(ROOT),
         "MEM0_TELEMETRY": "False",
@@ -67,25 +68,34 @@ def measure(name: str, size: int, folder: Path) -> dict:
         "OPENAI_API_KEY": "unused",  # mem0 builds a client, which infer=False never calls.
         "OPENBLAS_NUM_THREADS": "1",  # Idle BLAS threads spin, which would count against whoever uses them.
     }
+    command = [
+        python_for(name, folder),
+        "-m",
+        "evals.benchmarks.contenders",
+        name,
+        phase,
+        store,
+        folder / f"corpus-{size}",
+    ]
+    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def run(phase: str, store: Path) -> str:
-        command = [
-            python_for(name, folder),
-            "-m",
-            "evals.benchmarks.contenders",
-            name,
-            phase,
-            store,
-            folder / f"corpus-{size}",
-        ]
-        return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    shutil.rmtree(timed, ignore_errors=True)
+def filled_store(name: str, size: int, folder: Path) -> Path:
+    """A fresh copy of a contender's store with that many memories."""
+    folder.mkdir(exist_ok=True)
+    if not (folder / f"corpus-{LARGE}").exists():
+        write_corpora(folder)
+    filled, copy = folder / f"{name}-{size}", folder / "timed"
+    shutil.rmtree(copy, ignore_errors=True)
     if not filled.exists():
-        timed.mkdir()
-        run("fill", timed)
-        timed.rename(filled)
-    figures = json.loads(run("time", shutil.copytree(filled, timed)).splitlines()[-1])
+        copy.mkdir()
+        run(name, "fill", size, copy)
+        copy.rename(filled)
+    return shutil.copytree(filled, copy)
+
+
+def measure(name: str, size: int, folder: Path) -> dict:
+    figures = json.loads(run(name, "time", size, filled_store(name, size, folder)).splitlines()[-1])
     print(f"{name:10}{size:8,}", *(f"{key} {value:7.1f}" for key, value in figures.items() if value), flush=True)
     return figures
 
@@ -95,9 +105,6 @@ def main() -> int:
     parser.add_argument("--folder", type=Path, help="keep the peers and the filled stores here, for the next run")
     with tempfile.TemporaryDirectory() as scratch:
         folder = parser.parse_args().folder or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        if not (folder / f"corpus-{LARGE}").exists():
-            write_corpora(folder)
         print("Median CPU milliseconds, and the peak of resident memory")
         ours, mem0, mempalace = (measure(name, SMALL, folder) for name in ("memarch", *PEERS))
         large = measure("memarch", LARGE, folder)
@@ -108,9 +115,7 @@ def main() -> int:
         ("megabytes", ours["megabytes"], 500),
         ("recall at 150,000 against 15,000", large["recall"] / ours["recall"], 3),
     ]
-    for name, figure, limit in rows:
-        print(f"{name:36}{figure:8.2f}   at most {limit:.3g}")
-    return int(any(figure > limit for _, figure, limit in rows))
+    return report(rows)
 
 
 if __name__ == "__main__":

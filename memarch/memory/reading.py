@@ -28,6 +28,8 @@ _SHAPES = {
     "name": r"\s[A-Z][a-z]",
 }
 
+_EMPHASIS = re.compile(r"</?(?:b|i|u|em|strong|code)>")
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -66,9 +68,10 @@ class Reader:
         return 1 - math.log1p(min(self._ordinary.get(term, 0), 2000)) / math.log1p(2000)
 
     def _read(self, text: str, embed: bool) -> Reading:
-        encoding = self._embedder.encode(text) if embed else None
-        dense, wording = dense_features(encoding), self.parse(text)
-        present = [self._gram_rows[gram] for gram in grams(text) if gram in self._gram_rows]
+        plain = _EMPHASIS.sub("", text)
+        encoding = self._embedder.encode(plain) if embed else None
+        dense, wording = dense_features(encoding), self.parse(plain)
+        present = [self._gram_rows[gram] for gram in grams(plain) if gram in self._gram_rows]
 
         def scores(head: str) -> Vectors:
             sparse = self._weights[f"{head}_grams"][present].sum(axis=0) * gram_scale(len(present))

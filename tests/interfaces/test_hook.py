@@ -63,7 +63,7 @@ def test_long_facts_stay_under_the_limit(memarch, hook):
 
 def test_an_ended_session_is_imported_at_the_next_start_without_the_hooks_own_text(memarch, home, hook, tmp_path):
     memarch.save("My name is Kit")
-    lines = [claude_line("a", None, f"Draw a quokka\n{hook('SessionStart')}")]
+    lines = [claude_line("a", None, f"Draw a quokka{hook('SessionStart')}")]
     for _ in range(2):
         assert hook("SessionEnd", transcript_path=str(write_lines(tmp_path / "s1.jsonl", lines))) == ""
     hook("SessionStart")
