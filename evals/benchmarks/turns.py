@@ -15,6 +15,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
+from evals.benchmarks.limits import report
 from evals.gate.data import labelled_statements, profiles
 from memarch import Memarch
 from tests.support.model_server import ModelServer, Say
@@ -55,9 +56,7 @@ def main() -> int:
         ("tokens in the largest prompt", largest_prompt, usage.context_window * 3 // 4),
         ("MB of checkpoints", megabytes, 20),
     ]
-    for name, figure, limit in rows:
-        print(f"{name:34}{figure:9.2f}   at most {limit}")
-    return int(any(figure > limit for _, figure, limit in rows))
+    return report(rows)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def test_into_a_used_home_the_facts_go_through_the_gate(exported, clock, tmp_pat
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda lines: lines[:-3], "cut short"),
+        (lambda lines: lines[:-3], "cut off"),
         (lambda lines: [json.dumps(json.loads(lines[0]) | {"version": 99}), *lines[1:]], "newer"),
     ],
 )
