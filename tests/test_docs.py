@@ -1,17 +1,20 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from docs.generate import PAGE, page
 
 ROOT = Path(__file__).parents[1]
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.S)
 
 
 def test_the_reference_is_current():
     assert PAGE.read_text("utf-8") == page(), "Run `make docs`."
 
 
-def test_the_python_example_runs():
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.S)
+@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_a_python_example_runs(example):
     assert "assert" in example
     exec(example, {})
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from memarch.settings import Settings
 
 
-def serve_stdio(home: Path | None, client: str | None, tool_sets: Collection[ToolSet]) -> None:
+def serve_stdio(home: str | Path | None, client: str | None, tool_sets: Collection[ToolSet]) -> None:
     """Run until the client closes the connection. The home is opened by the first call of a tool."""
     opened: list[Core] = []
     opening = threading.Lock()
@@ -41,7 +42,8 @@ def serve_stdio(home: Path | None, client: str | None, tool_sets: Collection[Too
             await server.run(reader, writer, server.create_initialization_options())
 
     try:
-        anyio.run(run)
+        with suppress(KeyboardInterrupt):
+            anyio.run(run)
     finally:
         for one in opened:
             one.close()
