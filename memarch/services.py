@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memarch.bus import Bus
 from memarch.llm.embeddings import Embedder
 from memarch.llm.tokens import TokenCounter
 from memarch.memory.corrections import Corrections
@@ -34,6 +35,7 @@ from memarch.tools.workspace import Workspace
 class Services:
     settings: Settings
     clock: Clock
+    events: Bus
     stores: Stores
     router: Router
     keys: KeyStore

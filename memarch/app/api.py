@@ -109,6 +109,10 @@ class Memarch:
         """Finish a turn that was killed; no events if there is none. The thread's next turn does this by itself."""
         return self._turn(thread, None, stop, approve).events(None)
 
+    def subscribe(self, listener: Callable[[Event], None]) -> Callable[[], object]:
+        """Hear every event of this object, on the thread that makes it. Returns what ends the subscription."""
+        return self._core.services.events.subscribe(listener)
+
     def as_store(self, on_verdict: Callable[[Verdict], None] | None = None) -> "BaseStore":
         """The memory as a LangGraph store, whose `put` goes through the gate. `on_verdict` is told each outcome."""
         from memarch.app.store import GatedStore

@@ -61,9 +61,13 @@ class Turn:
         """Ctrl-C, or a caller that stops reading, then ends the reply and not the recording of it."""
         items: queue.SimpleQueue[Event | Exception | None] = queue.SimpleQueue()
 
+        def emit(event: Event) -> None:
+            items.put(placed := event.model_copy(update={"thread": self.thread}))
+            self.core.services.events.publish(placed)
+
         def run() -> None:
             try:
-                work(items.put)
+                work(emit)
             except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
                 items.put(error)
             items.put(None)

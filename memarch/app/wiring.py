@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from memarch.bus import Bus
 from memarch.llm.embeddings import Embedder
 from memarch.llm.onnx import OnnxEmbedder
 from memarch.llm.providers import key_for, model_in_settings
@@ -78,6 +79,7 @@ def open_services(
     return Services(
         settings=settings,
         clock=now,
+        events=Bus(),
         stores=stores,
         router=router,
         keys=keys,

@@ -36,14 +36,28 @@ class Reply(Record):
 
 
 class Event(Record):
-    """One step of a turn. `approval`, `verdict`, `receipt` and `reply` are set on the events of those types.
+    """One step of a turn, a run of the pulse, or a change of settings.
+
+    `approval`, `verdict`, `receipt` and `reply` are set on the events of those types.
 
     After `failover`, the next model answers afresh, and the tokens that the failed one had sent are void.
     """
 
     type: Literal[
-        "token", "reasoning", "tool", "notice", "failover", "progress", "approval", "verdict", "receipt", "reply"
+        "token",
+        "reasoning",
+        "tool",
+        "notice",
+        "failover",
+        "progress",
+        "approval",
+        "verdict",
+        "receipt",
+        "reply",
+        "pulse",
+        "settings",
     ]
+    thread: str | None = None
     text: str = ""
     detail: str = ""
     approval: Approval | None = None
