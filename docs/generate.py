@@ -25,7 +25,7 @@ def lines() -> Iterator[str]:
     yield from (f"| `{name}` | {escaped(command.__doc__)} |" for name, command in COMMANDS.items())
     yield "\n## Settings\n"
     yield "Each is a keyword of `Memarch`, a variable such as `MEMARCH_MODEL`, or a key in the home's `config.toml`."
-    yield "The first of those three that is set wins. `home` and the two keys cannot be in the file.\n"
+    yield "The first of those three that is set wins. `home`, API keys and channel tokens cannot be in the file.\n"
     yield "| Setting | Default | Meaning |\n|---|---|---|"
     for name, field in Settings.model_fields.items():
         yield f"| `{name}` | {'' if field.default in (None, [], {}) else f'`{field.default}`'} | {field.description} |"

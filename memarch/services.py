@@ -1,10 +1,10 @@
 """What nodes and operations are given to work with."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memarch.bus import Bus
 from memarch.llm.embeddings import Embedder
+from memarch.llm.onnx import OnnxEmbedder
 from memarch.llm.tokens import TokenCounter
 from memarch.memory.corrections import Corrections
 from memarch.memory.document_search import DocumentSearch
@@ -21,6 +21,7 @@ from memarch.records.fields import Clock
 from memarch.routing.router import Router
 from memarch.settings import Settings
 from memarch.stores.bundle import Stores
+from memarch.stores.config import ConfigFile
 from memarch.stores.keys import KeyStore
 from memarch.tools.editor import Editor
 from memarch.tools.edits import Edits
@@ -32,32 +33,40 @@ from memarch.tools.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Services:
-    settings: Settings
+class Lasting:
+    """What no setting bears on, and a reload keeps."""
+
+    config: ConfigFile
     clock: Clock
     events: Bus
     stores: Stores
-    router: Router
     keys: KeyStore
-    known_secrets: Sequence[str]
-    embedder: Embedder
+    known_secrets: list[str]
+    minilm: OnnxEmbedder
     tokens: TokenCounter
     reader: Reader
-    judge: Judge
-    writer: Writer
     eraser: Eraser
     mirroring: Mirroring
+    corrections: Corrections
+    fetcher: Fetcher
+
+
+@dataclass(frozen=True)
+class Services(Lasting):
+    settings: Settings
+    router: Router
+    embedder: Embedder
+    judge: Judge
+    writer: Writer
     indexer: Indexer
     facts: FactSearch
     messages: MessageSearch
     documents: DocumentSearch
-    corrections: Corrections
     ladder: Ladder
     workspace: Workspace
     edits: Edits
     editor: Editor
     sandbox: Sandbox
-    fetcher: Fetcher
     outside: OutsideServers
 
     def whitelist(self) -> dict[str, list[str]]:

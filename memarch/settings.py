@@ -1,13 +1,14 @@
 """Settings: arguments first, then the environment, then config.toml in the home folder."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 import tomlkit
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from tomlkit.exceptions import TOMLKitError
 
@@ -19,6 +20,10 @@ from memarch.text.encodings import decode
 MINILM = "Xenova/all-MiniLM-L6-v2"
 
 ProviderName = Literal["openai", "openrouter", "ollama", "anthropic", "deepseek", "minimax", "glm", "nvidia"]
+ChannelName = Literal["telegram", "discord"]
+CHANNELS: tuple[ChannelName, ...] = get_args(ChannelName)
+# These are never in config.toml.
+SECRETS = ("api_key", "embedder_api_key", "telegram_token", "discord_token")
 
 
 def _checked_address(url: str) -> str:
@@ -30,7 +35,16 @@ def _checked_address(url: str) -> str:
     return url.strip().rstrip("/")
 
 
+def _user_ids(given: object) -> list[str]:
+    """As text, since Discord's are too large for JavaScript's numbers."""
+    ids = [str(one) for one in given] if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
+    if not all(re.fullmatch("[1-9][0-9]{0,19}", one) for one in ids):
+        raise ValueError("must be numeric user ids, not names")
+    return ids
+
+
 Address = Annotated[str, AfterValidator(_checked_address)]
+UserIds = Annotated[list[str], BeforeValidator(_user_ids)]
 
 
 class McpServer(BaseModel, extra="forbid", frozen=True):
@@ -98,6 +112,14 @@ class Settings(BaseSettings):
     token: SecretStr | None = Field(
         None, description="The server's bearer token. Unset: a random one, kept in the home."
     )
+    telegram_token: SecretStr | None = Field(None, description="A Telegram bot's token. Overrides the stored one.")
+    telegram_users: UserIds = Field([], description="The ids of the Telegram users whom the bot answers.")
+    discord_token: SecretStr | None = Field(None, description="A Discord bot's token. Overrides the stored one.")
+    discord_users: UserIds = Field([], description="The ids of the Discord users whom the bot answers.")
+    channel_notices: bool = Field(False, description="Send those users each chore's result and parked approval.")
+
+    def users_of(self, channel: ChannelName) -> list[str]:
+        return self.telegram_users if channel == "telegram" else self.discord_users
 
     def client(self, name: str) -> Client:
         named = {key.casefold(): client for key, client in self.clients.items()}
@@ -140,7 +162,9 @@ def load_settings(home: Path, config_text: str, arguments: Mapping[str, Any]) ->
     in_file = parse_config(home, config_text).unwrap()
     if any(name.lower().endswith("api_key") for name in in_file):
         raise ConfigError(f"{home / CONFIG_FILE} holds an API key in plain text. Remove it, and run `memarch setup`.")
-    in_environment = {name.lower().removeprefix("memarch_") for name in _set_variables()}
+    for name in in_file.keys() & SECRETS:
+        raise ConfigError(f"{home / CONFIG_FILE} holds {name} in plain text. Remove it, and use `/config {name}`.")
+    in_environment = set_in_environment()
     values: dict[str, Any] = {name: value for name, value in in_file.items() if name not in in_environment}
     if unknown := sorted(arguments.keys() - Settings.model_fields.keys()):
         raise ConfigError(f'There is no setting "{unknown[0]}". There are: {", ".join(Settings.model_fields)}.')
@@ -160,5 +184,6 @@ def parse_config(home: Path, config_text: str) -> tomlkit.TOMLDocument:
         raise ConfigError(f"{home / CONFIG_FILE} is not valid TOML: {error}. Fix or delete the file.") from None
 
 
-def _set_variables() -> list[str]:
-    return [name for name, value in os.environ.items() if value and name.upper().startswith("MEMARCH_")]
+def set_in_environment() -> set[str]:
+    names = (name.lower() for name, value in os.environ.items() if value)
+    return {name.removeprefix("memarch_") for name in names if name.startswith("memarch_")}

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import Context
+from contextvars import Context, ContextVar
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 from uuid import uuid4
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 GraphName = Literal["turn", "task", "gate", "ladder", "consolidate"]
 GRAPH_NAMES: tuple[GraphName, ...] = get_args(GraphName)
 
+_IN_USE_HERE: ContextVar[tuple["Graphs", ...]] = ContextVar("graphs_in_use", default=())
+
 
 class Graphs:
     """`turn`, `task` and `gate` are checkpointed, and need a thread_id. The others are safe to run again instead."""
@@ -32,6 +35,8 @@ class Graphs:
     def __init__(self, services: Services, tools: Callable[[], Sequence[Tool]], catalog: Catalog) -> None:
         self._services, self._tools, self._catalog = services, tools, catalog
         self._described: dict[GraphName, str] = {}
+        self._capped: dict[int, Compiled] = {}
+        self._users: list[None] = []  # Appending and popping need no lock.
 
     @cached_property
     def turn(self) -> "Compiled":
@@ -52,6 +57,15 @@ class Graphs:
     @cached_property
     def consolidate(self) -> "Compiled":
         return self.builder("consolidate").compile(name="consolidate")
+
+    def capped_task(self, max_tokens: int) -> "Compiled":
+        """The task graph with a token limit of its own, for a chore."""
+        if max_tokens not in self._capped:
+            settings = self._services.settings.model_copy(update={"max_tokens": max_tokens})
+            self._capped[max_tokens] = Graphs(
+                replace(self._services, settings=settings), self._tools, self._catalog
+            ).task
+        return self._capped[max_tokens]
 
     def builder(self, name: GraphName) -> "Builder":
         build, arguments = self._builders()[name]
@@ -76,8 +90,26 @@ class Graphs:
         """Around any run that memarch starts. A LANGSMITH_TRACING meant for another project must not upload memory."""
         from langsmith import tracing_context
 
-        with tracing_context(enabled=False), self._services.stores.home.faults():
+        with tracing_context(enabled=False), self._services.stores.home.faults(), self.in_use():
             yield
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Work inside this keeps these graphs and their services, whatever becomes of the settings."""
+        self._users.append(None)
+        before = _IN_USE_HERE.get()
+        _IN_USE_HERE.set((*before, self))
+        try:
+            yield
+        finally:
+            _IN_USE_HERE.set(before)
+            self._users.pop()
+
+    def is_in_use(self) -> bool:
+        return bool(self._users)
+
+    def is_in_use_here(self) -> bool:
+        return self in _IN_USE_HERE.get()
 
     def _apart(self, graph: "Compiled", state: dict[str, Any], config: "RunnableConfig") -> dict[str, Any]:
         """A run of its own, also when it is started from inside another graph's node."""

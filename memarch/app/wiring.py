@@ -1,4 +1,4 @@
-"""Building the services of one home."""
+"""Building the services of one home, and building them again for new settings."""
 
 import logging
 import os
@@ -25,14 +25,15 @@ from memarch.memory.mirroring import Mirroring
 from memarch.memory.reading import Reader
 from memarch.memory.search import Search
 from memarch.memory.writing import Writer
-from memarch.records.defaults import CONFIG_FILE, home_folder
+from memarch.records.defaults import home_folder
 from memarch.records.errors import ConfigError, StorageError
 from memarch.records.events import Progress
 from memarch.records.fields import Clock
 from memarch.routing.router import Router
-from memarch.services import Services
-from memarch.settings import MINILM, Settings, load_settings
+from memarch.services import Lasting, Services
+from memarch.settings import CHANNELS, MINILM, Settings
 from memarch.stores.bundle import Stores
+from memarch.stores.config import ConfigFile
 from memarch.stores.home import Home
 from memarch.stores.keys import KeyStore
 from memarch.text.secrets import note_key
@@ -50,68 +51,97 @@ def open_services(
     path: str | os.PathLike[str] | None, clock: Clock | None, arguments: Mapping[str, Any], on_progress: Progress | None
 ) -> Services:
     home = Home(home_folder(path))
-    settings, keys, now = load_settings(home.path, home.read(CONFIG_FILE), arguments), KeyStore(home), _in_utc(clock)
-    chosen, secrets = model_in_settings(settings), list[str]()
-    embedder_key = (
-        key_for(settings.embedder_url, settings.embedder_api_key, keys.get) if settings.embedder_url else None
-    )
-    note_key(secrets, embedder_key)
-
-    stores, minilm, tokens = Stores(home, secrets), OnnxEmbedder(), TokenCounter()
-    embedder = _embedder(settings, embedder_key, minilm)
-    reader, search = Reader(minilm), Search(stores, embedder)
-    judge, corrections = Judge(stores, reader, search, now), Corrections(stores, reader)
-    facts, messages = FactSearch(stores, search, reader, now, settings), MessageSearch(stores, search, now)
-    documents, mirroring = DocumentSearch(stores, search), Mirroring(stores, now)
-    eraser = Eraser(stores, Planner(stores, reader), mirroring)
-    router = Router(settings, stores, keys.get, secrets, now)
-    if chosen:
-        router.connect(chosen)
-    for model in router.roster():  # So that every key is masked from the start.
-        with suppress(ConfigError):  # The model can then still be removed, or given its key again.
-            router.connect(model)
-    workspace = Workspace(settings.workspace_folder, home.path)
-    edits = Edits(workspace)
-    try:
-        eraser.finish()
-    except StorageError as error:
-        log.warning("An interrupted forget could not be finished yet. %s", error)
-    return Services(
-        settings=settings,
+    config, now, secrets = ConfigFile(home, arguments), _in_utc(clock), list[str]()
+    settings, stores, minilm = config.load(), Stores(home, secrets), OnnxEmbedder()
+    reader, mirroring = Reader(minilm), Mirroring(stores, now)
+    lasting = Lasting(
+        config=config,
         clock=now,
         events=Bus(),
         stores=stores,
-        router=router,
-        keys=keys,
+        keys=KeyStore(home),
         known_secrets=secrets,
-        embedder=embedder,
-        tokens=tokens,
+        minilm=minilm,
+        tokens=TokenCounter(),
         reader=reader,
+        eraser=Eraser(stores, Planner(stores, reader), mirroring),
+        mirroring=mirroring,
+        corrections=Corrections(stores, reader),
+        fetcher=Fetcher(),
+    )
+    try:
+        services = with_settings(lasting, settings, on_progress)
+    except ConfigError:
+        stores.close()
+        raise
+    try:
+        services.eraser.finish()
+    except StorageError as error:
+        log.warning("An interrupted forget could not be finished yet. %s", error)
+    return services
+
+
+def with_settings(kept: Lasting, settings: Settings, on_progress: Progress | None) -> Services:
+    """Given earlier services, it also keeps their embedder and their MCP servers where those are set as before."""
+    stores, reader, now = kept.stores, kept.reader, kept.clock
+    router = _router(kept, settings)
+    for channel in CHANNELS:
+        with suppress(ConfigError):  # The channel says so when it is started.
+            note_key(kept.known_secrets, kept.keys.channel_token(channel, settings))
+    if isinstance(kept, Services) and not settings.embedder_url and _agree(kept, settings, "embedder", "embedder_url"):
+        embedder, indexer = kept.embedder, kept.indexer
+    else:
+        embedder = _embedder(kept, settings)
+        indexer = Indexer(stores, embedder, on_progress)
+    if isinstance(kept, Services) and _agree(kept, settings, "mcp_servers", "command_seconds"):
+        outside = kept.outside
+    else:
+        outside = OutsideServers(settings.mcp_servers, settings.command_seconds)
+    search, workspace = Search(stores, embedder), Workspace(settings.workspace_folder, stores.home.path)
+    judge, documents, edits = Judge(stores, reader, search, now), DocumentSearch(stores, search), Edits(workspace)
+    facts, messages = FactSearch(stores, search, reader, now, settings), MessageSearch(stores, search, now)
+    return Services(
+        **{name: getattr(kept, name) for name in Lasting.__dataclass_fields__},
+        settings=settings,
+        router=router,
+        embedder=embedder,
         judge=judge,
         writer=Writer(stores, reader, judge, now),
-        eraser=eraser,
-        mirroring=mirroring,
-        indexer=Indexer(stores, embedder, on_progress),
+        indexer=indexer,
         facts=facts,
         messages=messages,
         documents=documents,
-        corrections=corrections,
-        ladder=Ladder(stores, facts, documents, messages, corrections, tokens, now),
+        ladder=Ladder(stores, facts, documents, messages, kept.corrections, kept.tokens, now),
         workspace=workspace,
         edits=edits,
         editor=Editor(edits, stores.file_changes),
         sandbox=Sandbox(workspace, settings),
-        fetcher=Fetcher(),
-        outside=OutsideServers(settings.mcp_servers, settings.command_seconds),
+        outside=outside,
     )
 
 
-def _embedder(settings: Settings, key: str | None, minilm: OnnxEmbedder) -> Embedder:
+def _agree(services: Services, settings: Settings, *names: str) -> bool:
+    return all(getattr(services.settings, name) == getattr(settings, name) for name in names)
+
+
+def _router(kept: Lasting, settings: Settings) -> Router:
+    router = Router(settings, kept.stores, kept.keys.get, kept.known_secrets, kept.clock)
+    if chosen := model_in_settings(settings):
+        router.connect(chosen)
+    for model in router.roster():  # So that every key is masked from the start.
+        with suppress(ConfigError):  # The model can then still be removed, or given its key again.
+            router.connect(model)
+    return router
+
+
+def _embedder(kept: Lasting, settings: Settings) -> Embedder:
     if settings.embedder_url:
         from memarch.llm.remote import RemoteEmbedder
 
+        key = key_for(settings.embedder_url, settings.embedder_api_key, kept.keys.get)
+        note_key(kept.known_secrets, key)
         return RemoteEmbedder(settings.embedder, settings.embedder_url, key)
-    return minilm if settings.embedder == MINILM else OnnxEmbedder(settings.embedder)
+    return kept.minilm if settings.embedder == MINILM else OnnxEmbedder(settings.embedder)
 
 
 def _in_utc(clock: Clock | None) -> Clock:

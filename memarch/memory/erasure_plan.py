@@ -10,8 +10,9 @@ from memarch.memory.tombstones import sentence_keys
 from memarch.records.documents import Document
 from memarch.records.memories import Memory
 from memarch.records.messages import Message
+from memarch.records.pulse import CHORE_CLIENT
 from memarch.stores.bundle import Stores
-from memarch.stores.checkpoints import GATE_THREAD_PREFIX
+from memarch.stores.checkpoints import CHORE_RUN_PREFIX, GATE_THREAD_PREFIX
 from memarch.text.sentences import Span
 from memarch.text.words import has_cjk, terms
 
@@ -29,6 +30,7 @@ class Plan:
     reviews: set[str] = field(default_factory=set)
     topics: set[str] = field(default_factory=set)
     entries: set[str] = field(default_factory=set)  # of the work log
+    chores: set[str] = field(default_factory=set)
     domain: str | None = None
     threads: set[str] = field(default_factory=set)  # whose checkpoints go
     words: set[str] = field(default_factory=set)  # the facts' telling words, to look for afterwards
@@ -62,6 +64,7 @@ class Planner:
     def for_memories(self, chosen: Sequence[Memory], messages: Sequence[Message] = ()) -> Plan:
         """Memories with their earlier versions, what was derived from them and their echoes, and whole messages."""
         plan = Plan(self._with_dependants(chosen), list(messages))
+        self._add_chores(plan)
         gone = set(plan.deleted_ids)
         reviews, topics = self.stores.reviews.waiting(), self.stores.topics.everything()
         logged = [(entry.id, entry.domain, entry.text) for entry in self.stores.projects.all_entries()]
@@ -93,6 +96,7 @@ class Planner:
         plan.reviews = {review.id for review in stores.reviews.waiting() if review.statement.in_domain == domain}
         plan.topics = {topic.id for topic in stores.topics.everything() if topic.domain == domain}
         plan.entries = {entry.id for entry in stores.projects.all_entries() if entry.domain == domain}
+        plan.chores = {chore.name for chore in stores.chores.everything() if chore.domain == domain}
         return self._with_checkpoints(plan)
 
     def for_documents(self, documents: Sequence[Document]) -> Plan:
@@ -176,10 +180,33 @@ class Planner:
                 plan.redact(message, holding(message.text, unique))
         plan.threads |= threads
 
+    def _add_chores(self, plan: Plan) -> None:
+        """A chore that tells of a fact goes, with its thread and the memories of its runs, which bear its name."""
+        stores = self.stores
+        facts = [one for one in plan.memories if one.client != CHORE_CLIENT]
+        for chore in stores.chores.everything():
+            if not (traces := [(one, trace_of(one.text, self.reader)) for one in facts if one.domain == chore.domain]):
+                continue
+            said = stores.transcripts.everything(chore.domain, chore.thread)
+            stated = [key for _, key in stores.memories.mentioned_in([one.id for one in said], stated=True)]
+            own = [one for one in stores.memories.get(stated) if one.client == CHORE_CLIENT]
+            gone = set(plan.deleted_ids)
+            text, ignored = (
+                "\n".join([chore.name, chore.description, chore.check or ""]),
+                gone | {one.id for one in own},
+            )
+            for memory, trace in traces:
+                unique = {term for term in trace.telling if not self._is_kept(term, memory.domain, ignored)}
+                plan.chores |= self._repeating([(chore.name, chore.domain, text)], memory, trace, unique)
+            if chore.name in plan.chores:
+                plan.memories += [one for one in self._with_dependants(own) if one.id not in gone]
+                plan.messages += [one for one in said if one.id not in gone]
+
     def _with_checkpoints(self, plan: Plan) -> Plan:
         checkpoints = self.stores.checkpoints
         plan.threads |= {message.thread for message in (*plan.messages, *(one for one, _ in plan.redacted.values()))}
         plan.threads |= {thread for thread in checkpoints.threads() if thread.startswith(GATE_THREAD_PREFIX)}
+        plan.threads |= {CHORE_RUN_PREFIX + thread for thread in plan.threads} & checkpoints.threads()
         plan.threads |= checkpoints.threads_holding(plan.needles)
         return plan
 

@@ -40,6 +40,7 @@ class Eraser:
                 "reviews": len(plan.reviews),
                 "topics": len(plan.topics),
                 "notes": len(plan.entries),
+                "chores": len(plan.chores),
                 "checkpoints": stores.checkpoints.count(plan.threads),
             }
             if preview:
@@ -62,6 +63,7 @@ class Eraser:
         threads = {thread for names in unfinished.values() for thread in names}
         if done := all([stores.checkpoints.erase(threads), stores.database.scrub()]):
             stores.erasures.finish(unfinished)
+            stores.database.empty_log()  # The note named threads, and a name can tell of the fact.
         return done
 
     def _delete_rows(self, plan: Plan, indexed: Sequence[str]) -> None:
@@ -78,6 +80,7 @@ class Eraser:
         stores.reviews.delete(list(plan.reviews))
         stores.topics.delete(list(plan.topics))
         stores.projects.delete_entries(plan.entries)
+        stores.chores.delete(plan.chores)
         stores.file_changes.erase(plan.needles, {message.thread for message in plan.messages})
         stores.documents.delete([document.id for document in plan.documents])
         stores.transcripts.delete([message.id for message in plan.messages])
@@ -103,7 +106,13 @@ class Eraser:
             for one in stores.memories.everything(None)
             if any(needle.lower() in one.text.lower() for needle in in_database)
         ]
+        chores = [
+            one.name
+            for one in stores.chores.everything()
+            if any(needle.lower() in f"{one.name} {one.description} {one.check}".lower() for needle in in_database)
+        ]
         rows = [
+            *(f'the chore "{name}"' for name in chores),
             *(f'the memory {memory.id} in the domain "{memory.domain}"' for memory in kept),
             *(f'messages in the thread "{shorten(thread, 60)}"' for thread in sorted(threads)),
             *sorted({f"the document {path}" for needle in in_database for path in stores.documents.containing(needle)}),

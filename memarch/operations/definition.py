@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, get_type_hi
 
 from pydantic import AfterValidator, BaseModel
 
+from memarch.pulse.runs import TaskGraphs
 from memarch.records.catalog import Catalog, CatalogEntry
 from memarch.records.errors import InputError
 from memarch.records.events import Progress
@@ -36,7 +37,7 @@ def _resolved(path: Path) -> Path:
 UserPath = Annotated[Path, AfterValidator(_resolved)]
 
 
-class Runner(Protocol):
+class Runner(TaskGraphs, Protocol):
     """The graphs, as operations use them."""
 
     def save(self, statement: Statement) -> Verdict: ...

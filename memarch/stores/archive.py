@@ -17,8 +17,8 @@ from memarch.stores.database import batches
 
 Row = dict[str, Any]
 
-# In an order in which a row follows those that it refers to. Settings, the roster and permissions are left out, so
-# that importing a file can never add an endpoint or allow a command.
+# In an order in which a row follows those that it refers to. Settings, the roster, permissions and chores are left
+# out, so that importing a file can never add an endpoint, allow a command or make something run.
 TYPES: dict[str, Table] = {
     "domain": tables.domains,
     "selection": tables.selections,

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 from memarch.stores.calls import CallStore
 from memarch.stores.checkpoints import CheckpointStore
+from memarch.stores.chores import ChoreStore
 from memarch.stores.chroma import ChromaDirectory
 from memarch.stores.database import Database
 from memarch.stores.documents import DocumentStore
@@ -21,6 +22,7 @@ from memarch.stores.passages import PassageStore
 from memarch.stores.permissions import PermissionStore
 from memarch.stores.playbooks import PlaybookStore
 from memarch.stores.projects import ProjectStore
+from memarch.stores.pulse import PulseStore
 from memarch.stores.reviews import ReviewStore
 from memarch.stores.roster import RosterStore
 from memarch.stores.topics import TopicStore
@@ -51,6 +53,8 @@ class Stores:
         self.calls = CallStore(self.database)
         self.file_changes = FileChangeStore(self.database)
         self.projects = ProjectStore(self.database)
+        self.chores = ChoreStore(self.database)
+        self.pulse = PulseStore(self.database)
         self.playbooks = PlaybookStore(home)
         self.vectors = VectorIndex(self.database, self.passages, ChromaDirectory.of(home))
         self.checkpoints = CheckpointStore(home, known_secrets)

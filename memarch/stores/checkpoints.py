@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 KEPT_RUNS = 20
 GATE_THREAD_PREFIX = "memarch-gate:"
+# Before the name of a chore's thread, so that a chat in that thread does not meet a run's checkpoints.
+CHORE_RUN_PREFIX = "memarch-run:"
 
 
 class CheckpointStore:
@@ -55,15 +57,27 @@ class CheckpointStore:
             rows = connection.execute("SELECT thread_id, count(*) FROM checkpoints GROUP BY 1") if connection else ()
             return sum(count for thread, count in rows if thread in threads)
 
-    def erase(self, threads: Collection[str]) -> bool:
-        """Delete the threads' checkpoints and scrub the file. False if it could not be scrubbed yet."""
+    def delete(self, threads: Collection[str]) -> None:
         with self._tables() as connection:
             if connection is None:
-                return True
+                return
             with connection:
                 for table in ("checkpoints", "writes"):
                     connection.executemany(f"DELETE FROM {table} WHERE thread_id = ?", [(name,) for name in threads])
-            return sqlite.scrub(connection)
+
+    def erase(self, threads: Collection[str]) -> bool:
+        """Delete the threads' checkpoints and scrub the file. False if it could not be scrubbed yet."""
+        self.delete(threads)
+        with self._tables() as connection:
+            return connection is None or sqlite.scrub(connection)
+
+    def integrity(self) -> str:
+        """SQLite's own check: "ok", or the first fault."""
+        try:
+            with self._lock:
+                return str(self._connection.execute("PRAGMA quick_check(1)").fetchone()[0])
+        except sqlite3.DatabaseError as error:
+            return str(error)
 
     def close(self) -> None:
         if "_connection" in self.__dict__:

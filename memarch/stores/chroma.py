@@ -109,6 +109,13 @@ class ChromaDirectory:
         distances = (found["distances"] or [[]])[0]
         return [(int(key), 1 - distance) for key, distance in zip(found["ids"][0], distances, strict=True)]
 
+    def ids(self, name: str) -> set[int]:
+        found: set[int] = set()
+        with self._dropped_on_failure(), self._marked_dirty():
+            while page := self._collection(name).get(limit=20_000, offset=len(found), include=[])["ids"]:
+                found.update(map(int, page))
+        return found
+
     def drop(self) -> Progress:
         """Delete the directory. Chroma's own delete leaves the vectors in its files."""
         self._disconnect()

@@ -128,6 +128,10 @@ class Database:
         with self.read() as connection:
             return sqlite.scrub(_driver(connection))
 
+    def empty_log(self) -> bool:
+        with self.read() as connection:
+            return sqlite.empty_log(_driver(connection))
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -13,6 +13,10 @@ _DELETE = text("INSERT INTO words (words, rowid, terms) VALUES ('delete', :id, :
 _BEST = text("SELECT rowid FROM words WHERE words MATCH :query ORDER BY rank LIMIT :limit")
 _ALL = text("SELECT rowid FROM words WHERE words MATCH :query")
 _COUNTS = text("SELECT term, doc FROM word_counts WHERE term IN :terms").bindparams(bindparam("terms", expanding=True))
+_OUT_OF_STEP = text(
+    "SELECT (SELECT count(*) FROM passages WHERE id NOT IN (SELECT id FROM words_docsize))"
+    " + (SELECT count(*) FROM words_docsize WHERE id NOT IN (SELECT id FROM passages))"
+)
 
 # A passage's id, its shelf's id, and its terms with spaces between them.
 Entry = tuple[int, int, str]
@@ -31,6 +35,17 @@ def remove(connection: Connection, entries: Iterable[Entry]) -> None:
 def purge(connection: Connection) -> None:
     """FTS5 keeps removed words in its index until its segments are merged."""
     connection.execute(text("INSERT INTO words (words) VALUES ('optimize')"))
+
+
+def count_out_of_step(connection: Connection) -> int:
+    """Passages that the index lacks, and entries of passages that are gone."""
+    return int(connection.execute(_OUT_OF_STEP).scalar_one())
+
+
+def rebuild(connection: Connection) -> None:
+    connection.execute(text("INSERT INTO words (words) VALUES ('delete-all')"))
+    for rows in connection.execute(text("SELECT id, shelf_id, terms FROM passages")).partitions(4_000):
+        add(connection, ((row.id, row.shelf_id, row.terms) for row in rows))
 
 
 def matching(connection: Connection, shelf_id: int, terms: Sequence[str], limit: int | None) -> list[int]:

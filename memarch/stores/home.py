@@ -45,9 +45,10 @@ class Home:
                 if not file.exists():  # Closing any handle on an open database would drop SQLite's locks.
                     file.touch(mode=0o600)
 
-    def lock(self, name: str) -> BaseFileLock:
+    def lock(self, name: str, *, thread_local: bool = True) -> BaseFileLock:
         """A lock that holds across processes and ends with the process that holds it."""
-        return FileLock(self.path / "locks" / f"{sha256(name.encode()).hexdigest()[:16]}.lock", mode=0o600)
+        file = self.path / "locks" / f"{sha256(name.encode()).hexdigest()[:16]}.lock"
+        return FileLock(file, mode=0o600, thread_local=thread_local)
 
     def keeps(self, file: Path) -> bool:
         """Whether a resolved path is one of the stores. Reading a database as a file would drop SQLite's locks."""

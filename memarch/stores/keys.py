@@ -1,4 +1,4 @@
-"""API keys, encrypted with Fernet. The Fernet key is kept outside the home folder, so a copy of it leaks none."""
+"""API keys and channel tokens, encrypted with Fernet. Its key is outside the home, so a copy of that leaks none."""
 
 import json
 from contextlib import suppress
@@ -7,13 +7,14 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from memarch.records.errors import ConfigError
+from memarch.settings import ChannelName, Settings
 from memarch.stores.home import KEYS_FILE, Home, write_private
 
 _KEYRING_ENTRY = ("memarch", "fernet")
 
 
 class KeyStore:
-    """Each key is stored under its endpoint's address, and is never offered to another."""
+    """A key is stored under its endpoint's address, and is never offered to another. A token, under its channel."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -30,13 +31,23 @@ class KeyStore:
             f"The key stored for {base_url} cannot be decrypted here. Enter it again with `memarch setup`."
         )
 
-    def set(self, base_url: str, key: str) -> None:
+    def channel_token(self, channel: ChannelName, settings: Settings) -> str | None:
+        given = getattr(settings, f"{channel}_token")
+        return str(given.get_secret_value()).strip() if given else self.get(channel)
+
+    def names(self) -> list[str]:
+        return list(self._tokens())
+
+    def set(self, base_url: str, key: str | None) -> None:
+        """None deletes it."""
         from cryptography.fernet import Fernet
 
-        with self._home.faults():
-            fernet_key = _existing_fernet_key() or _keep_fernet_key(Fernet.generate_key().decode())
-        token = Fernet(fernet_key).encrypt(key.encode()).decode()
-        self._home.write(KEYS_FILE, json.dumps(self._tokens() | {base_url: token}, indent=2))
+        tokens = {name: token for name, token in self._tokens().items() if name != base_url}
+        if key is not None:
+            with self._home.faults():
+                fernet_key = _existing_fernet_key() or _keep_fernet_key(Fernet.generate_key().decode())
+            tokens[base_url] = Fernet(fernet_key).encrypt(key.encode()).decode()
+        self._home.write(KEYS_FILE, json.dumps(tokens, indent=2))
 
     def _tokens(self) -> dict[str, str]:
         try:

@@ -181,6 +181,12 @@ class PassageStore:
         with self._database.read() as connection:
             return list(connection.execute(query.order_by(_p.serial).limit(limit)).all())
 
+    def embedded_through(self, serial: int) -> list[tuple[int, Sort]]:
+        with self._database.read() as connection:
+            return list(
+                connection.execute(select(_p.id, shelves.c.sort).join(shelves).where(_p.serial <= serial)).all()
+            )
+
     def count_vectors(self, after: int = 0) -> int:
         with self._database.read() as connection:
             return connection.execute(select(func.count()).where(_p.serial > after)).scalar_one()

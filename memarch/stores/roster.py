@@ -38,6 +38,10 @@ class RosterStore:
             )
             connection.execute(insert(grades), dict(grade) | {"work_id": work_id})
 
+    def scores_of(self, work_id: str) -> list[float]:
+        with self._database.read() as connection:
+            return list(connection.execute(select(_g.score).where(_g.work_id == work_id)).scalars())
+
     def grades(self, kind: str | None, limit: int) -> list[Grade]:
         """Newest first, for one type of job or for all."""
         with self._database.read() as connection:

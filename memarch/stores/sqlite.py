@@ -16,5 +16,9 @@ def scrub(connection: sqlite3.Connection) -> bool:
     """Leave no deleted text in the file or its log. False if a reader kept the log from being emptied."""
     # secure_delete alone misses the copies that rebalancing leaves in a page's free space.
     connection.execute("VACUUM")
+    return empty_log(connection)
+
+
+def empty_log(connection: sqlite3.Connection) -> bool:
     busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not busy

@@ -327,3 +327,54 @@ store_items = Table(
     Column("text_field", Text, nullable=False),
     Column("rest", JSON, nullable=False),
 )
+
+chores = Table(
+    "chores",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("description", Text, nullable=False),
+    Column("specialist", Text),
+    Column("check", Text),
+    Column("interval_seconds", Integer),
+    Column("cron", Text),
+    Column("max_tokens", Integer, nullable=False),
+    Column("domain", Text, nullable=False),
+    Column("enabled", Boolean, nullable=False),
+    Column("proposed", Boolean, nullable=False),
+    Column("due_at", UtcTime),
+)
+
+chore_runs = Table(
+    "chore_runs",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("chore", ForeignKey("chores.name", ondelete="CASCADE"), nullable=False, index=True),
+    Column("status", Text, nullable=False),
+    Column("started_at", UtcTime, nullable=False),
+    Column("ended_at", UtcTime),
+    Column("tokens", Integer, nullable=False),
+    Column("score", Float),
+    Column("approval_id", Text),
+)
+
+# The pulse's own jobs.
+upkeep = Table(
+    "upkeep",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("interval_seconds", Integer, nullable=False),
+    Column("due_at", UtcTime),
+)
+
+# Counts and outcomes in memarch's own words. The only text of the user's is a chore's name, which goes with the chore.
+pulse_log = Table(
+    "pulse_log",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("level", Text, nullable=False),
+    Column("chore", ForeignKey("chores.name", ondelete="CASCADE")),
+    Column("text", Text, nullable=False),
+)

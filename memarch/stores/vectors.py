@@ -47,6 +47,14 @@ class VectorIndex:
         through = progress.through if self._fits(progress) else 0
         return self._passages.count_vectors() - self._passages.count_vectors(after=through)
 
+    def lost(self) -> int:
+        """How many of the vectors that Chroma was given it does not have."""
+        with suppress(IndexUnavailable), self._chroma.locked() as progress:
+            given = self._passages.embedded_through(progress.through if self._fits(progress) else 0)
+            held = {name: self._chroma.ids(name) for name in {COLLECTIONS[sort] for _, sort in given}}
+            return sum(key not in held[COLLECTIONS[sort]] for key, sort in given)
+        return 0
+
     def catch_up(self) -> bool:
         """Give Chroma the next batch of vectors. True if there may be more."""
         with suppress(IndexUnavailable), self._chroma.locked() as found:

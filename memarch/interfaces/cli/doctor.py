@@ -1,5 +1,7 @@
 """`memarch doctor`."""
 
+from typing import Annotated
+
 import typer
 from rich.text import Text
 
@@ -7,24 +9,33 @@ from memarch.interfaces.cli import display
 from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Json
 
-_STYLES = {"ok": "green", "warning": "yellow", "critical": "red"}
+_STYLES = {"ok": "green", "fixed": "cyan", "warning": "yellow", "critical": "red"}
 
 
-def doctor(context: typer.Context, as_json: Json = False) -> None:
-    """Check the settings, the stores, the embedder, the models and the sandbox."""
+def doctor(
+    context: typer.Context,
+    fix: Annotated[bool, typer.Option("--fix", help="First make the repairs that lose nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check the settings, the stores, the models, the sandbox and the grades."""
     from memarch.records.errors import ConfigError, MemarchError
+    from memarch.records.health import Finding
 
     try:
         with opened(context) as memarch:
-            health = memarch.call("check_health")
+            health = memarch.call("check_health", {"fix": fix})
     except MemarchError as error:
         check = "settings" if isinstance(error, ConfigError) else "database"
-        health = {"findings": [{"check": check, "status": "critical", "detail": str(error)}]}
+        remedy = "Put that right, and run this again for the other checks."
+        found = Finding(check=check, status="critical", detail=str(error), remedy=remedy)
+        health = {"status": "critical", "findings": [found.model_dump()], "fixed": []}
     (display.show_json if as_json else show_findings)(health)
-    raise typer.Exit(any(finding["status"] == "critical" for finding in health["findings"]))
+    raise typer.Exit(health["status"] == "critical")
 
 
 def show_findings(health: display.Result) -> None:
-    for one in health["findings"]:
+    for one in [*(one | {"status": "fixed", "remedy": ""} for one in health["fixed"]), *health["findings"]]:
         status = (f"{one['status']:9}", _STYLES[one["status"]])
-        display.out.print(Text.assemble(status, f"{one['check']:10}", display.inert(one["detail"])))
+        display.out.print(Text.assemble(status, f"{one['check']:11}", display.inert(one["detail"])))
+        if one["remedy"]:
+            display.say(" " * 20 + one["remedy"], "bold")

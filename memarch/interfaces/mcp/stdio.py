@@ -34,7 +34,7 @@ def serve_stdio(home: str | Path | None, client: str | None, tool_sets: Collecti
     def settings() -> "Settings":
         from memarch.settings import settings_in
 
-        return settings_in(home)
+        return opened[0].services.settings if opened else settings_in(home)
 
     async def run() -> None:
         server = McpServer(core, settings, client, tool_sets).server

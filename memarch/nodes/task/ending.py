@@ -31,7 +31,7 @@ def summarize(state: TaskState, prompter: Prompter) -> Update:
             "report", goal=quote(state["goal"]), progress=progress_of(state), outcome=quote(outcome)
         )
         asked = asking.ask(state, prompter, lambda room: request, shown=True)
-        told, update = asked.completion.text.strip(), {"usage": asked.update["usage"]}
+        told, update = asked.completion.text.strip(), {key: asked.update[key] for key in ("usage", "spent")}
     rest = outcome if told else "\n\n".join(filter(None, [*(one["report"] for one in state["reports"][-1:]), outcome]))
     tell(Event(type="token", text=f"\n\n{rest}" if told else rest))
     titles = [report["title"] for report in state["reports"]]

@@ -1,4 +1,4 @@
-"""Slash commands for permissions, settings and health."""
+"""Slash commands for permissions, settings, health and the pulse."""
 
 import json
 
@@ -6,6 +6,7 @@ from memarch import prompts
 from memarch.interfaces.cli import display
 from memarch.interfaces.cli.conversation import Conversation
 from memarch.interfaces.cli.doctor import show_findings
+from memarch.interfaces.cli.slash.pulse import chores, pulse
 from memarch.interfaces.cli.slash.words import first_word, one_of, required, value_of
 from memarch.stores.home import PERSONA_FILE, Home
 
@@ -45,17 +46,20 @@ def config(chat: Conversation, line: str) -> None:
     """Show the settings, or change one: /config NAME VALUE"""
     name, value = first_word(line)
     if value:
-        settings = chat.memarch.call("set_config", {"name": name, "value": value_of(value)})["settings"]
-        display.note("Saved. It holds from the next start.")
+        found = chat.memarch.call("set_config", {"name": name, "value": value_of(value)})
+        is_hidden = name in found["overridden"]
+        display.note("Saved, but an option or a variable overrides it here." if is_hidden else "Saved, and in use.")
     else:
-        settings = chat.memarch.call("get_config")["settings"]
+        found = chat.memarch.call("get_config")
+    settings = found["settings"]
     lines = [f"{key} = {json.dumps(one, ensure_ascii=False)}" for key, one in settings.items() if name in ("", key)]
     display.show_lines(lines, f'There is no setting "{name}".')
 
 
-def health(chat: Conversation, _: str) -> None:
-    """Check the stores, the models and the sandbox"""
-    show_findings(chat.memarch.call("check_health"))
+def health(chat: Conversation, line: str) -> None:
+    """Check the stores, the models, the sandbox and the grades, or make the safe repairs: /health fix"""
+    one_of(line, ("", "fix", "--fix"), "/health [fix]")
+    show_findings(chat.memarch.call("check_health", {"fix": bool(line)}))
 
 
 def persona(chat: Conversation, _: str) -> None:
@@ -67,4 +71,4 @@ def persona(chat: Conversation, _: str) -> None:
     display.note(f"Edit {home.path / PERSONA_FILE}; the next reply uses it.")
 
 
-ALL = (whitelist, approvals, config, health, persona)
+ALL = (whitelist, approvals, config, health, pulse, chores, persona)

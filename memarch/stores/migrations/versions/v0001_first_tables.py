@@ -310,6 +310,58 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("domain", "key"),
     )
     op.create_index("ix_store_items_memory_id", "store_items", ["memory_id"])
+    op.create_table(
+        "chores",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("specialist", sa.Text(), nullable=True),
+        sa.Column("check", sa.Text(), nullable=True),
+        sa.Column("interval_seconds", sa.Integer(), nullable=True),
+        sa.Column("cron", sa.Text(), nullable=True),
+        sa.Column("max_tokens", sa.Integer(), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("proposed", sa.Boolean(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "chore_runs",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("chore", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=True),
+        sa.Column("approval_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["chore"], ["chores.name"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("serial"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_chore_runs_chore", "chore_runs", ["chore"])
+    upkeep = op.create_table(
+        "upkeep",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("interval_seconds", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    # Consolidation calls the chat model, so it is off until the user gives it an interval.
+    intervals = {"health": 6 * 3_600, "catch_up": 600, "consolidate": 0}
+    op.bulk_insert(upkeep, [{"name": name, "interval_seconds": seconds} for name, seconds in intervals.items()])
+    op.create_table(
+        "pulse_log",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("chore", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["chore"], ["chores.name"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("serial"),
+    )
     op.execute("CREATE VIRTUAL TABLE words USING fts5(terms, content='', tokenize='ascii')")
     op.execute("CREATE VIRTUAL TABLE word_counts USING fts5vocab(words, 'row')")
     # "identity" tells this database from any other, and salts its tombstones.
@@ -320,5 +372,6 @@ def upgrade() -> None:
         "erasures": 0,
         "traces": 0,
         "embedder": 0,
+        "pulse": 1,
     }
     op.bulk_insert(counters, [{"name": name, "value": value} for name, value in start.items()])

@@ -1,0 +1,1 @@
+"""What memarch does unattended: the scheduler, chores and health scans."""

@@ -1,0 +1,146 @@
+"""How a chore's run ended, and what is kept and told of it."""
+
+import threading
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from memarch.memory.erasure_plan import Plan
+from memarch.records.events import Event
+from memarch.records.messages import Message, Role, message_id
+from memarch.records.pulse import CHORE_CLIENT, Chore, LogLine, Run, RunReport, RunStatus
+from memarch.records.tools import Approval
+from memarch.routing.grading import letter_of
+from memarch.services import Services
+from memarch.stores.checkpoints import CHORE_RUN_PREFIX
+from memarch.text.encodings import storable
+from memarch.text.secrets import redact
+
+_TOLD: dict[RunStatus, str] = {
+    "parked": "waits for an approval",
+    "done": "is done",
+    "unverified": "ended unverified",
+    "failed": "failed",
+    "stopped": "was stopped",
+}
+
+
+class Outcome(NamedTuple):
+    status: RunStatus
+    text: str
+    tokens: int = 0
+    finds: Sequence[dict[str, Any]] = ()  # what it was given from memory
+    approval: Approval | None = None
+
+
+def begin(services: Services, chore: Chore, run: Run) -> None:
+    """The order is no message of the user's, so no fact is ever taken from it."""
+    services.stores.checkpoints.delete([CHORE_RUN_PREFIX + chore.thread])
+    with services.stores.transaction():
+        services.stores.chores.begin_run(run)
+        services.stores.transcripts.append([_message(services, chore, run.id, "system", chore.description, False)])
+    services.events.publish(Event(type="pulse", thread=chore.thread, text=f'The chore "{chore.name}" has started.'))
+
+
+def outcome_of(state: Any, chore: Chore, services: Services, stop: threading.Event) -> Outcome:
+    from memarch.pulse.judging import judge
+
+    so_far = Outcome("stopped", "", state["spent"], [find for find in state["finds"] if find["fitted"]])
+    if interrupts := state.get("__interrupt__"):
+        return so_far._replace(status="parked", approval=Approval(**interrupts[0].value))
+    if state["error"]:
+        return so_far._replace(status="failed", text=state["error"])
+    status, summary, is_at_its_cap = (
+        state["result"]["status"],
+        state["result"]["summary"],
+        state["spent"] >= chore.max_tokens,
+    )
+    if status == "stopped":
+        limit = f"its cap of {chore.max_tokens:,} tokens" if is_at_its_cap else state["halted"]
+        return so_far._replace(text=f"It stopped at {limit}." if state["halted"] else "It was stopped before its end.")
+    if status != "done" or is_at_its_cap or any(effort["passed"] is not None for effort in state["efforts"]):
+        return so_far._replace(status=status, text=summary)
+    faults, tokens = judge(state, services, stop)
+    if faults:
+        summary = "\n".join([summary.rpartition("\n\n")[0], "", "It fell short:", *(f"- {one}" for one in faults)])
+    return so_far._replace(status="failed" if faults else "done", text=summary.strip(), tokens=so_far.tokens + tokens)
+
+
+def erase(services: Services, chore: Chore, run: Run) -> None:
+    """All that the run has said and learned."""
+    stores, order_id = services.stores, message_id(chore.domain, chore.thread, run.id)
+    thread = stores.transcripts.everything(chore.domain, chore.thread)
+    start = next((n for n, one in enumerate(thread) if one.id == order_id), 0)
+    stated = stores.memories.get(key for _, key in stores.memories.mentioned_in([order_id], stated=True))
+    learned = [one for one in stated if one.client == CHORE_CLIENT and one.recorded_at >= run.started_at]
+    plan = Plan(learned, thread[start:], threads={CHORE_RUN_PREFIX + chore.thread}, leaves_tombstones=False)
+    services.eraser.forget(lambda planner: plan)
+
+
+def keep(services: Services, chore: Chore, run: Run, outcome: Outcome) -> Run:
+    stores, order_id = services.stores, message_id(chore.domain, chore.thread, run.id)
+    is_parked, scores = outcome.status == "parked", stores.roster.scores_of(order_id)
+    run = run.model_copy(
+        update={
+            "status": outcome.status,
+            "ended_at": None if is_parked else services.clock(),
+            "tokens": max(outcome.tokens, run.tokens),
+            "score": round(fmean(scores), 3) if scores else None,
+            "approval_id": uuid4().hex[:12] if is_parked else None,
+        }
+    )
+    with stores.transaction():
+        if not stores.chores.update_run(run):
+            return run
+        given = _given(outcome, "memory")
+        given += [key for _, key in stores.memories.mentioned_in(_given(outcome, "message"), stated=True)]
+        stores.memories.mention(given, order_id, stated=False)
+        if not is_parked:
+            result = _message(services, chore, _result_name(run), "assistant", outcome.text, run.status == "done")
+            stores.transcripts.append([result])
+            stores.memories.mention(given, result.id, stated=False)
+            stores.calls.clear(order_id)
+    return run
+
+
+def announce(services: Services, chore: Chore, run: Run, approval: Approval | None) -> RunReport:
+    if run.status != "parked":
+        services.stores.checkpoints.delete([CHORE_RUN_PREFIX + chore.thread])
+        services.indexer.keep_up()
+    report = report_of(services, chore, run, approval)
+    told = f"{_TOLD[run.status]}: {run.tokens:,} tokens" + (f", grade {report.grade}." if report.grade else ".")
+    level: Any = "info" if run.status == "done" else "warning"
+    line = LogLine(at=services.clock(), type="chore", level=level, chore=chore.name, text=f"The chore {told}")
+    services.stores.pulse.log(line)
+    text = f'The chore "{chore.name}" {told}'
+    services.events.publish(Event(type="pulse", thread=chore.thread, text=text, detail=report.result))
+    return report
+
+
+def report_of(services: Services, chore: Chore, run: Run, approval: Approval | None) -> RunReport:
+    results = services.stores.transcripts.get([message_id(chore.domain, chore.thread, _result_name(run))])
+    grade = None if run.score is None else letter_of(run.score)
+    return RunReport(**dict(run), grade=grade, result="".join(one.text for one in results), approval=approval)
+
+
+def _given(outcome: Outcome, sort: str) -> list[str]:
+    return list({find["id"] for find in outcome.finds if find["sort"] == sort})
+
+
+def _result_name(run: Run) -> str:
+    return f"{run.id}-result"
+
+
+def _message(services: Services, chore: Chore, name: str, role: Role, text: str, searchable: bool) -> Message:
+    return Message(
+        id=message_id(chore.domain, chore.thread, name),
+        external_id=name,
+        domain=chore.domain,
+        thread=chore.thread,
+        role=role,
+        text=redact(storable(text), services.known_secrets),
+        at=services.clock(),
+        client=CHORE_CLIENT,
+        searchable=searchable,
+    )

@@ -1,0 +1,142 @@
+"""The beat: each second, start what is due. The times are in SQL, so any process can change them."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import UTC
+from functools import partial
+from typing import Protocol
+
+from filelock import BaseFileLock, Timeout
+
+from memarch.pulse.log import note
+from memarch.pulse.runs import Runs, TaskGraphs
+from memarch.pulse.schedules import after_interval
+from memarch.records.errors import MemarchError
+from memarch.records.pulse import Upkeep, UpkeepName
+from memarch.services import Services
+from memarch.stores.home import Home
+
+log = logging.getLogger(__name__)
+
+BEAT_SECONDS = 1.0
+CHORES_AT_ONCE = 2
+
+
+class OpenHome(Protocol):
+    @property
+    def services(self) -> Services: ...
+
+    @property
+    def graphs(self) -> TaskGraphs: ...
+
+
+def is_served(home: Home) -> bool:
+    """Whether some process has a scheduler running for this home."""
+    try:
+        with _lead(home).acquire(timeout=0.03, poll_interval=0.01):
+            return False
+    except Timeout:
+        return True
+
+
+class Scheduler:
+    """Of several on one home, the one that holds the lead does the work, and another takes over when it ends."""
+
+    def __init__(self, core: OpenHome, do_upkeep: Callable[[UpkeepName], None]) -> None:
+        self._core, self._do_upkeep = core, do_upkeep
+        self._lead = _lead(core.services.stores.home)
+        self._for_chores = ThreadPoolExecutor(CHORES_AT_ONCE, "memarch-chore")
+        self._for_upkeep = ThreadPoolExecutor(1, "memarch-upkeep")
+        self._started: dict[tuple[str, str], threading.Event] = {}  # what has not ended, with the signal that stops it
+        self._fault = ""
+
+    @contextmanager
+    def beating(self) -> Iterator[None]:
+        from apscheduler.schedulers.background import BackgroundScheduler
+
+        quiet = logging.getLogger(f"{__name__}.beat")
+        quiet.setLevel(logging.ERROR)  # A beat that is skipped, since the last has not ended, is no news.
+        timer = BackgroundScheduler(timezone=UTC, logger=quiet)
+        timer.add_job(self._beat, "interval", seconds=BEAT_SECONDS, coalesce=True, misfire_grace_time=None)
+        self._beat()
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.shutdown()
+            self._stop_all()
+            for pool in (self._for_chores, self._for_upkeep):
+                pool.shutdown(cancel_futures=True)
+            self._lead.release(force=True)
+
+    def _beat(self) -> None:
+        try:
+            services = self._core.services  # This also notices new settings while nothing else is going on.
+            if not self._lead.is_locked:
+                self._lead.acquire(blocking=False)
+            self._start_what_is_due(services)
+            self._fault = ""
+        except Timeout:
+            return
+        except MemarchError as error:
+            if str(error) != self._fault:
+                log.warning("The pulse can start nothing for now. %s", error)
+            self._fault = str(error)
+
+    def _start_what_is_due(self, services: Services) -> None:
+        stores, now = services.stores, services.clock()
+        if not stores.pulse.is_on():
+            self._stop_all()
+            return
+        for job in stores.pulse.upkeep():
+            if job.interval_seconds and (job.due_at is None or job.due_at <= now):
+                self._submit(self._for_upkeep, ("upkeep", job.name), partial(self._upkeep, job))
+        for chore in stores.chores.everything():
+            if chore.due_at and chore.due_at <= now:
+                self._submit(self._for_chores, ("chore", chore.name), partial(self._chore, chore.name))
+
+    def _submit(self, pool: ThreadPoolExecutor, key: tuple[str, str], work: Callable[[threading.Event], None]) -> None:
+        def run(stop: threading.Event) -> None:
+            try:
+                if not stop.is_set():
+                    work(stop)
+            except Exception as error:
+                log.exception("A %s job of the pulse failed.", key[0])
+                with suppress(MemarchError):
+                    text = f"A {key[0]} job failed with {type(error).__name__}. The server's output says more."
+                    note(self._core.services, "pulse", text, "critical")
+            finally:
+                del self._started[key]
+
+        if key not in self._started:
+            self._started[key] = threading.Event()
+            pool.submit(run, self._started[key])
+
+    def _chore(self, name: str, stop: threading.Event) -> None:
+        graphs = self._core.graphs
+        with graphs.running():
+            Runs(self._core.services, graphs).run_if_due(name, stop)
+
+    def _upkeep(self, job: Upkeep, stop: threading.Event) -> None:
+        services = self._core.services
+        with services.stores.transaction():
+            if job not in services.stores.pulse.upkeep():  # It was configured anew meanwhile.
+                return
+            due_at = after_interval(job.interval_seconds, services.clock())
+            services.stores.pulse.put(job.model_copy(update={"due_at": due_at}))
+        try:
+            if job.due_at:  # In a new home, the first beat only sets the time.
+                self._do_upkeep(job.name)
+        except MemarchError as error:
+            note(services, job.name, f"It failed. {error}", "critical")
+
+    def _stop_all(self) -> None:
+        for stop in list(self._started.values()):
+            stop.set()
+
+
+def _lead(home: Home) -> BaseFileLock:
+    return home.lock("pulse", thread_local=False)

@@ -1,0 +1,82 @@
+"""Health checks of the user's files, the models, the sandbox and the channels."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib.util import find_spec
+
+from memarch.llm.providers import list_models
+from memarch.llm.tokens import has_ranks
+from memarch.records.errors import MemarchError
+from memarch.records.health import Finding, fine
+from memarch.records.models import RosterModel
+from memarch.services import Services
+from memarch.settings import CHANNELS, ChannelName
+from memarch.text.secrets import masked
+
+_SET_UP = "Start its server, or run `memarch setup`."
+
+
+def check_setup(services: Services) -> Iterator[Finding]:
+    if fault := services.config.fault:
+        remedy = "Until it is put right, this process keeps its last good settings, and no other can start."
+        yield Finding(check="settings", status="critical", detail=fault, remedy=remedy)
+    else:
+        yield fine("settings", "valid")
+    faults = services.stores.playbooks.faults()
+    yield from (_warning("blueprints", fault, "Correct or delete the file.") for fault in faults)
+    if not faults:
+        yield fine("blueprints", "valid, as are the specialists")
+    if services.embedder.embed_one("ready") is None:
+        detail = f"{services.embedder.name} is not available, so recall uses keywords."
+        yield _warning("embedder", detail, "Check the `embedder` setting. `memarch setup` downloads the default one.")
+    else:
+        yield fine("embedder", services.embedder.name)
+    for name in CHANNELS:
+        yield from _of_a_channel(services, name)
+
+
+def check_models(services: Services) -> Iterator[Finding]:
+    if not (roster := services.router.roster()):
+        yield fine("model", "none. `memarch setup` adds one.")
+        return
+    with ThreadPoolExecutor(8) as pool:
+        yield from pool.map(partial(_of_a_model, services), roster)
+    estimated = "estimated from bytes. `memarch setup` downloads tiktoken's ranks."
+    yield fine("tokens", "counted by tiktoken" if has_ranks() else estimated)
+    if services.sandbox.kind == "none":
+        detail = "There is no sandbox here, so a command can do all that you can."
+        yield _warning("sandbox", detail, 'Install bubblewrap, or set sandbox = "docker".')
+    else:
+        yield fine("sandbox", f"{services.sandbox.kind}, around {services.workspace.root}")
+
+
+def _of_a_model(services: Services, model: RosterModel) -> Finding:
+    try:
+        key = services.router.connect(model).endpoint.key
+        offered = list_models(model.base_url, key)
+    except MemarchError as error:
+        return Finding(check="model", status="critical", detail=f"{model.name}: {error}", remedy=_SET_UP)
+    described = f"{model.name} at {model.base_url}, {f'key {masked(key)}' if key else 'no key'}"
+    if offered and {model.model, f"{model.model}:latest"}.isdisjoint(offered):
+        return _warning("model", f"{described}. The endpoint does not list it.", "Choose another with `memarch setup`.")
+    return fine("model", described)
+
+
+def _of_a_channel(services: Services, name: ChannelName) -> Iterator[Finding]:
+    try:
+        if not services.keys.channel_token(name, services.settings):
+            return
+    except MemarchError as error:
+        yield _warning(name, str(error), f"Set {name}_token again.")
+        return
+    if find_spec(name) is None:
+        yield _warning(name, "It has a token, but its library is not installed.", f"Install memarch[{name}].")
+    elif users := services.settings.users_of(name):
+        yield fine(name, f"open to {', '.join(users)}")
+    else:
+        yield _warning(name, "It has a token, but answers nobody.", f"Add your user id to {name}_users.")
+
+
+def _warning(check: str, detail: str, remedy: str) -> Finding:
+    return Finding(check=check, status="warning", detail=detail, remedy=remedy)

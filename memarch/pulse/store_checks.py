@@ -1,0 +1,98 @@
+"""Health checks of the home folder and what is stored in it."""
+
+import shutil
+from collections.abc import Iterator
+
+from memarch.records.errors import StorageError
+from memarch.records.health import Finding, Status, fine
+from memarch.services import Services
+from memarch.stores import consistency
+from memarch.stores.database import FORMAT_VERSION
+
+LOW_DISK_BYTES, FULL_DISK_BYTES = 200 * 10**6, 20 * 10**6
+
+_RESTORE = "Restore the home folder from a backup."
+
+
+def check_stores(services: Services) -> Iterator[Finding]:
+    yield _disk(services)
+    try:
+        yield (database := _database(services))
+        if database.status == "ok":
+            yield from _contents(services)
+    except StorageError as error:
+        yield Finding(check="database", status="critical", detail=str(error), remedy=_RESTORE)
+
+
+def repair(services: Services, check: str) -> None:
+    """Each repair rebuilds or removes only what is derived from other rows."""
+    stores = services.stores
+    if check == "links":
+        consistency.delete_dangling_links(stores)
+    elif check == "forget":
+        services.eraser.finish()
+    elif check == "index":
+        consistency.repair_index(stores)
+        with stores.home.faults():
+            if stores.vectors.lost():
+                stores.vectors.drop()
+            services.indexer.finish()
+
+
+def _disk(services: Services) -> Finding:
+    home = services.stores.home.path
+    free = shutil.disk_usage(home).free
+    if free > LOW_DISK_BYTES:
+        return fine("disk", f"{home}, {free / 10**9:.1f} GB free")
+    status: Status = "warning" if free > FULL_DISK_BYTES else "critical"
+    return Finding(
+        check="disk", status=status, detail=f"{home} has {free // 10**6} MB free.", remedy="Free some space."
+    )
+
+
+def _database(services: Services) -> Finding:
+    stores = services.stores
+    if (fault := stores.database.integrity()) != "ok":
+        return Finding(check="database", status="critical", detail=f"memory.db is damaged: {fault}.", remedy=_RESTORE)
+    if (version := stores.database.version()) != FORMAT_VERSION:
+        detail = f"The database has the format {version}, and this process reads {FORMAT_VERSION}."
+        return Finding(check="schema", status="critical", detail=detail, remedy="Upgrade memarch, and start it again.")
+    if missing := consistency.missing_from_schema(stores):
+        return Finding(
+            check="schema", status="critical", detail=f"The database lacks {', '.join(missing)}.", remedy=_RESTORE
+        )
+    held = f"{stores.memories.count(services.clock())} memories, {stores.transcripts.count()} messages"
+    return fine("database", f"format {version}, {held}")
+
+
+def _contents(services: Services) -> Iterator[Finding]:
+    stores = services.stores
+    if (fault := stores.checkpoints.integrity()) != "ok":
+        remedy = "Close memarch and delete that file. Threads go on from their transcripts."
+        yield Finding(check="database", status="critical", detail=f"checkpoints.db is damaged: {fault}.", remedy=remedy)
+    yield _index(services)
+    if dangling := consistency.dangling_links(stores):
+        yield _fixable("links", f"Links that lead to no memory: {dangling}.", "removes them")
+    else:
+        yield fine("links", "each leads to a memory")
+    if stores.erasures.unfinished():
+        yield _fixable("forget", "A forget has not finished.", "finishes it, once other memarch processes are closed")
+
+
+def _index(services: Services) -> Finding:
+    stores = services.stores
+    with stores.home.faults():
+        faults = {
+            "Entries that do not match the database": consistency.index_faults(stores),
+            "Vectors that Chroma has lost": stores.vectors.lost(),
+            "Passages with no vector yet": stores.passages.count_unembedded(),
+        }
+    if any(faults.values()):
+        detail = " ".join(f"{what}: {count}." for what, count in faults.items() if count)
+        return _fixable("index", detail, "rebuilds that from the database")
+    return fine("index", f"{stores.passages.count_vectors()} vectors, {stores.vectors.indexed()} of them in Chroma")
+
+
+def _fixable(check: str, detail: str, what_it_does: str) -> Finding:
+    remedy = f"`memarch doctor --fix` {what_it_does}."
+    return Finding(check=check, status="warning", detail=detail, remedy=remedy, fixable=True)
