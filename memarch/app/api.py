@@ -12,7 +12,7 @@ from uuid import uuid4
 from memarch.app.agents import agent_named
 from memarch.app.core import Core
 from memarch.app.graphs import Graphs
-from memarch.app.inputs import turn_input
+from memarch.app.inputs import Attachment, checked_history, checked_preference, turn_input
 from memarch.app.turns import Turn
 from memarch.app.wiring import open_services
 from memarch.records.errors import InputError
@@ -92,16 +92,24 @@ class Memarch:
         domain: str | None = None,
         stop: threading.Event | None = None,
         approve: Approver | bool = False,
-        attachments: Sequence[str | os.PathLike[str]] = (),
+        attachments: Sequence[Attachment] = (),
         task: Mapping[str, Any] | None = None,
+        history: Sequence[Mapping[str, str]] = (),
+        model: str | None = None,
+        temperature: float | None = None,
     ) -> Iterator[Event]:
         """One turn as events, of which the last is the reply. Setting `stop` cuts the reply short.
 
         `approve` answers when a tool call needs the user's consent: a function, or True for yes. `task` makes the
-        message a task's goal, and holds its `check` and `type`, if any.
+        message a task's goal, and holds its `check` and `type`, if any. `history`, of `role` and `content`, opens a
+        new thread. `model` and `temperature` hold for this turn.
         """
-        extras = turn_input(self._core.services, attachments, task)
-        return self._turn(thread, domain, stop, approve).events("" if message is None else message, extras)
+        services = self._core.services
+        extras, preference = turn_input(services, attachments, task), checked_preference(services, model, temperature)
+        turn = replace(
+            self._turn(thread, domain, stop, approve), preference=preference, history=checked_history(history)
+        )
+        return turn.events("" if message is None else message, extras)
 
     def resume(
         self, thread: str, *, stop: threading.Event | None = None, approve: Approver | bool = False
@@ -157,6 +165,11 @@ class Memarch:
         client, name = self._caller.client, self._thread if thread is None else thread
         domain = domain or self._core.services.stores.domains.selected(client)
         return Turn(self._core, name, domain, client, stop or threading.Event(), approve)
+
+
+def core_of(memarch: Memarch) -> Core:
+    """For memarch's own interfaces, which need more than the public API."""
+    return memarch._core
 
 
 def new_thread_name() -> str:

@@ -8,24 +8,51 @@ from typing import Any
 from pydantic import ValidationError
 
 from memarch.records.errors import InputError, faults_of
+from memarch.records.messages import Said
+from memarch.records.models import Preference
 from memarch.records.work import TaskOptions
 from memarch.services import Services
+from memarch.text.encodings import storable
 from memarch.tools.whitelist import words_of
 from memarch.tools.workspace import file_faults, text_of
 
 MAX_ATTACHMENTS = 10
+MAX_HISTORY = 500
+
+# A path, or a name with its text.
+Attachment = str | os.PathLike[str] | tuple[str, str]
 
 
-def turn_input(
-    services: Services, attachments: Sequence[str | os.PathLike[str]], task: Mapping[str, Any] | None
-) -> dict[str, Any]:
+def turn_input(services: Services, attachments: Sequence[Attachment], task: Mapping[str, Any] | None) -> dict[str, Any]:
     from memarch.nodes.work.files import for_context
 
     if isinstance(attachments, str | os.PathLike) or len(attachments) > MAX_ATTACHMENTS:
-        raise InputError(f"attachments is a list of up to {MAX_ATTACHMENTS} paths.")
-    texts = {str(path): _attachment(str(path), services) for path in attachments}
+        raise InputError(f"attachments is a list of up to {MAX_ATTACHMENTS} files.")
+    texts: dict[str, str] = {}
+    for n, one in enumerate(attachments, 1):
+        name, text = map(storable, one) if isinstance(one, tuple) else (str(one), _attachment(str(one), services))
+        texts[name if texts.get(name, text) == text else f"{name} ({n})"] = text
     extras: dict[str, Any] = {"attached": for_context(texts, services)} if texts else {}
     return extras if task is None else extras | {"task": _task(task, services)}
+
+
+def checked_preference(services: Services, model: str | None, temperature: float | None) -> Preference:
+    try:
+        preference = Preference(model=model, temperature=temperature)
+    except ValidationError as error:
+        raise InputError(f"Bad options for the turn: {faults_of(error)}.") from None
+    if preference.model:
+        services.router.entry(preference.model)
+    return preference
+
+
+def checked_history(history: Sequence[Mapping[str, str]]) -> list[Said]:
+    if len(history) > MAX_HISTORY:
+        raise InputError(f"history is a list of up to {MAX_HISTORY} messages. Import a longer one.")
+    try:
+        return [Said.model_validate(one) for one in history]
+    except ValidationError as error:
+        raise InputError(f"Bad history: {faults_of(error)}.") from None
 
 
 def _attachment(path: str, services: Services) -> str:

@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -11,16 +11,17 @@ from uuid import uuid4
 from memarch.app.core import Core
 from memarch.records.errors import InputError, MemarchError, ModelError, StorageError
 from memarch.records.events import Event, Reply, Usage
-from memarch.records.messages import message_id
+from memarch.records.messages import MAX_MESSAGE_CHARS, Said, message_id
+from memarch.records.models import Preference
 from memarch.records.tools import Answer, Approval, Approver
 from memarch.stores.checkpoints import GATE_THREAD_PREFIX
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
 if TYPE_CHECKING:
+    from langchain_core.messages import BaseMessage
     from langchain_core.runnables import RunnableConfig
 
-MAX_MESSAGE_CHARS = 200_000
 MAX_NAME_CHARS = 200
 # The limits on steps and tokens end a run long before this does.
 MAX_NODES = 1_000_000
@@ -36,6 +37,8 @@ class Turn:
     client: str
     stop: threading.Event
     approve: Approver | bool
+    preference: Preference = field(default_factory=Preference)
+    history: Sequence[Said] = ()
     _answers: queue.SimpleQueue[Answer] = field(default_factory=queue.SimpleQueue)
 
     def __post_init__(self) -> None:
@@ -108,13 +111,21 @@ class Turn:
                     with suppress(*((ModelError, InputError) if message else ())):
                         self._stream(None, emit)
                 if message:
-                    self._stream(
-                        {"messages": [HumanMessage(storable(message), id=asked)], "task": None, **extras}, emit
-                    )
+                    messages = [*self._opening(), HumanMessage(storable(message), id=asked)]
+                    self._stream({"messages": messages, "task": None, **extras}, emit)
         except (ModelError, StorageError) as error:
             raise type(error)(f"{error} {self._fate_of(message, asked)}".strip()) from error
         finally:
             self.core.services.mirroring.deliver()
+
+    def _opening(self) -> "list[BaseMessage]":
+        """The caller's history, unless the thread has its own."""
+        from langchain_core.messages import AIMessage, HumanMessage
+
+        if not self.history or self.core.services.stores.transcripts.tail(self.domain, self.thread, 1):
+            return []
+        kinds = {"user": HumanMessage, "assistant": AIMessage}
+        return [kinds[one.role](one.content, id=uuid4().hex) for one in self.history if one.content.strip()]
 
     def _stream(self, start: Any, emit: Emit) -> None:
         from langgraph.types import Command
@@ -142,6 +153,7 @@ class Turn:
         return Reply(
             text=(state["result"] and state["result"]["summary"]) or _answer_in(events),
             thread=self.thread,
+            turn=message_id(state["domain"], self.thread, state["asked"]),
             reasoning="".join(event.text for event in events if event.type == "reasoning"),
             recalled=[find["id"] for find in state["finds"] if find["fitted"]],
             verdicts=[event.verdict for event in events if event.verdict],
@@ -165,7 +177,7 @@ class Turn:
     @property
     def _config(self) -> "RunnableConfig":
         options = {"thread_id": self.thread, "domain": self.domain, "client": self.client, "stop": self.stop}
-        return {"configurable": options, "recursion_limit": MAX_NODES}
+        return {"configurable": options | {"preference": self.preference}, "recursion_limit": MAX_NODES}
 
 
 def _answer_in(events: list[Event]) -> str:

@@ -72,6 +72,7 @@ class ChatModel:
         tools: Sequence[dict[str, Any]] = (),
         on_text: Callable[[Part, str], None] = lambda part, text: None,
         stop: threading.Event | None = None,
+        temperature: float | None = None,
     ) -> Completion:
         from memarch.llm.client import explain, refuses_tools
 
@@ -80,12 +81,13 @@ class ChatModel:
         options: dict[str, Any] = {"extra_body": {"tools": list(tools)}} if tools and self.takes_tools else {}
         sent = list(messages) if options else text_tools.as_text(messages, tools)
         gathered = _Gathering(on_text, text_tools.CallHider(code_is_text=bool(options)) if tools else None)
-        for item in _interruptible(lambda: self._client.stream(sent, **options), stop):
+        sampling: dict[str, Any] = {} if temperature is None else {"temperature": temperature}
+        for item in _interruptible(lambda: self._client.stream(sent, **options, **sampling), stop):
             if not isinstance(item, Exception):
                 gathered.add(item)
             elif options and refuses_tools(item):
                 self.takes_tools = False
-                return self.stream(messages, tools, on_text, stop)
+                return self.stream(messages, tools, on_text, stop, temperature)
             else:
                 gathered.completion.error = explain(item, self.endpoint)
         completion, self._context_is_stale = gathered.finish(), self.endpoint.is_ollama

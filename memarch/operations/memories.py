@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from memarch.operations.definition import Context, operation
+from memarch.records.events import Event
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
 from memarch.records.memories import Hits, Layer, Memory, Proposal, Statement
 from memarch.records.shown import ids_shown_by
@@ -44,6 +45,16 @@ class History(Record):
     message_ids: list[str] = Field(description="The messages that stated the memory asked for.")
 
 
+class TimelineInput(Arguments):
+    domain: Name | None = None
+    as_of: Moment | None = Field(None, description="Only the facts of which a version was true at this time.")
+    limit: Limit = 50
+
+
+class Timeline(Record):
+    facts: list[list[Memory]] = Field(description="Each as its versions, oldest first.")
+
+
 class Undone(Record):
     restored: list[Memory]
 
@@ -61,6 +72,8 @@ def save_memory(context: Context, proposal: Proposal) -> Verdict:
         manner="hearsay" if caller.has_read_outside else "plain",
     )
     verdict = context.graphs.save(statement)
+    if not caller.thread:  # A turn tells of its own.
+        context.services.events.publish(Event(type="verdict", verdict=verdict))
     hidden = context.hidden_among(ids_shown_by(verdict))
     shown = [fact for fact in verdict.related if fact.id not in hidden]
     return verdict.model_copy(update={"related": shown, "reason": "It concerns a sensitive memory."} if hidden else {})
@@ -98,12 +111,29 @@ def list_memories(context: Context, asked: ListInput) -> Page:
 def memory_history(context: Context, asked: ById) -> History:
     """List every version of a fact, with when each was true."""
     memories = context.services.stores.memories
-    versions = memories.with_earlier_versions([memories.latest_version(context.memory(asked.id))])
     stated_in = [message_id for message_id, stated in memories.mentions_of(asked.id).items() if stated]
-    return History(versions=sorted(versions, key=lambda memory: (memory.at, memory.recorded_at)), message_ids=stated_in)
+    return History(versions=_versions(context, context.memory(asked.id)), message_ids=stated_in)
+
+
+@operation("read")
+def memory_timeline(context: Context, asked: TimelineInput) -> Timeline:
+    """List facts with all their versions: those that have changed first, and then the newest."""
+    from memarch.stores.timeline import fact_ids
+
+    stores = context.services.stores
+    with stores.reading():
+        ids = fact_ids(stores.database, context.domain(asked.domain), asked.as_of, asked.limit)
+        facts = [_versions(context, memory) for memory in stores.memories.get(ids)]
+    return Timeline(facts=list({frozenset(one.id for one in versions): versions for versions in facts}.values()))
 
 
 @operation("write")
 def undo_save(context: Context, asked: ById) -> Undone:
     """Take back the save that made a memory: it is removed, and what it replaced is current again."""
     return Undone(restored=context.services.writer.undo(asked.id))
+
+
+def _versions(context: Context, memory: Memory) -> list[Memory]:
+    memories = context.services.stores.memories
+    versions = memories.with_earlier_versions([memories.latest_version(memory)])
+    return sorted(versions, key=lambda one: (one.at, one.recorded_at))

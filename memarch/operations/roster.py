@@ -1,17 +1,20 @@
 """The roster of models."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, SecretStr
 
 from memarch import prompts
+from memarch.llm import providers
 from memarch.llm.providers import PROVIDERS, checked_key, model_in_settings, preset_url, usual_tier
 from memarch.operations.definition import Context, operation
-from memarch.records.errors import InputError, ModelError
+from memarch.records.errors import ConfigError, InputError, ModelError
 from memarch.records.fields import Arguments, Name, Record
 from memarch.records.models import CHAT, RosterModel, Tier
 from memarch.settings import Address, ProviderName
 from memarch.text.replies import record_in
+from memarch.text.secrets import masked
 from memarch.text.sentences import quote
 
 Traits = Annotated[list[Annotated[Name, AfterValidator(str.lower)]], Field(max_length=50)]
@@ -39,6 +42,28 @@ class ResearchInput(ByName):
     apply: bool = Field(False, description="Also put the strengths and weaknesses in the roster.")
 
 
+class EndpointInput(Arguments):
+    provider: ProviderName | None = None
+    base_url: Address | None = None
+    api_key: SecretStr | None = Field(None, description="Unset: the one that is known for this address.")
+
+
+class Preset(Record):
+    name: str
+    title: str
+    base_url: str
+    needs_key: bool
+    key: str | None = Field(description="Masked: the one that is stored, or in the provider's usual variable.")
+
+
+class Presets(Record):
+    providers: list[Preset]
+
+
+class Offered(Record):
+    models: list[str] = Field(description="Empty if the endpoint does not list them.")
+
+
 class Roster(Record):
     models: list[RosterModel]
 
@@ -54,6 +79,30 @@ class Assessment(Record):
 def list_models(context: Context, asked: Arguments) -> Roster:
     """List the models that jobs are routed to."""
     return Roster(models=context.services.router.roster())
+
+
+@operation("read")
+def list_providers(context: Context, asked: Arguments) -> Presets:
+    """List the providers that have a preset, and whether a key is known for each."""
+    presets = []
+    for name, one in PROVIDERS.items():
+        key, address = None, preset_url(name)
+        with suppress(ConfigError):  # One that cannot be decrypted has to be entered again.
+            key = providers.key_for(address, None, context.services.keys.get)
+        shown = key and masked(key)
+        presets.append(
+            Preset(name=name, title=one.title, base_url=address, needs_key=bool(one.key_variable), key=shown)
+        )
+    return Presets(providers=presets)
+
+
+@operation("external")
+def list_offered_models(context: Context, asked: EndpointInput) -> Offered:
+    """Ask an endpoint which models it offers. That also tries the key, which is not stored."""
+    if not (address := asked.base_url or (asked.provider and preset_url(asked.provider))):
+        raise InputError("Say which endpoint, with provider or base_url.")
+    key = providers.key_for(address, asked.api_key, context.services.keys.get)
+    return Offered(models=providers.list_models(address, key))
 
 
 @operation("write")

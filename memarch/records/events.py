@@ -13,6 +13,21 @@ from memarch.records.work import TaskResult
 # Told what is being done, how much is done, and of how much (0 when that is not known).
 Progress = Callable[[str, int, int], None]
 
+EventType = Literal[
+    "token",
+    "reasoning",
+    "tool",
+    "notice",
+    "failover",
+    "progress",
+    "approval",
+    "verdict",
+    "receipt",
+    "reply",
+    "pulse",
+    "settings",
+]
+
 
 class Usage(Record):
     input_tokens: int = Field(0, description="As the provider counted them, over every call of the turn.")
@@ -24,6 +39,7 @@ class Usage(Record):
 class Reply(Record):
     text: str
     thread: str
+    turn: str = Field("", description="The id of the user's message.")
     reasoning: str = ""
     recalled: list[str] = Field(default_factory=list, description="Ids of the memories and messages in its context.")
     verdicts: list[Verdict] = Field(default_factory=list)
@@ -43,23 +59,11 @@ class Event(Record):
     After `failover`, the next model answers afresh, and the tokens that the failed one had sent are void.
     """
 
-    type: Literal[
-        "token",
-        "reasoning",
-        "tool",
-        "notice",
-        "failover",
-        "progress",
-        "approval",
-        "verdict",
-        "receipt",
-        "reply",
-        "pulse",
-        "settings",
-    ]
+    type: EventType
     thread: str | None = None
     text: str = ""
     detail: str = ""
+    done: float | None = Field(None, description="Of a download or an import, the share that is done.")
     approval: Approval | None = None
     verdict: Verdict | None = None
     receipt: Receipt | None = None

@@ -6,8 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from memarch.records.fields import Record
+from memarch.records.fields import Arguments, Record
 from memarch.records.verdicts import Related
+
+MAX_MESSAGE_CHARS = 200_000
 
 Role = Literal["user", "assistant", "tool", "system"]
 
@@ -30,6 +32,13 @@ class Message(Record):
     # Tool traffic and replies that only quote memory are kept, but would be echoes in a search.
     searchable: bool = True
     position: int = Field(0, description="Its place in the thread, counted from 1 when it is stored.")
+
+
+class Said(Arguments):
+    """A message of a conversation that began elsewhere."""
+
+    role: Literal["user", "assistant"]
+    content: str = Field(max_length=MAX_MESSAGE_CHARS)
 
 
 class MessageFilter(Record):

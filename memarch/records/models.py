@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from memarch.records.fields import Record
+from memarch.records.fields import Arguments, Name, Record
 
 Tier = Literal["local", "standard", "premium"]
 Complexity = Literal["easy", "medium", "hard"]
@@ -30,6 +30,11 @@ class RosterModel(Record):
     @property
     def may_see_sensitive(self) -> bool:
         return self.tier == "local" or self.allow_sensitive
+
+
+class Preference(Arguments):
+    model: Name | None = Field(None, description="The roster's model that is to answer. Unset: it is routed.")
+    temperature: float | None = Field(None, ge=0, le=2, description="Unset: the model's own.")
 
 
 class Job(Record):

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from memarch.app.api import Memarch, new_thread_name
 from memarch.interfaces.cli.approving import approver
@@ -27,6 +27,7 @@ class Conversation:
     undoable: list[Verdict | str] = field(default_factory=list)
     last_replies: dict[str, Reply] = field(default_factory=dict)
     is_over: bool = False
+    is_at_terminal: ClassVar[bool] = True
 
     @classmethod
     def begin(cls, memarch: Memarch, thread: str | None, domain: str | None, yes: bool) -> "Conversation":
@@ -38,7 +39,7 @@ class Conversation:
         return self.memarch.call(operation, {"domain": self.domain_name, **arguments})
 
     def say(self, message: str, *, task: dict[str, Any] | None = None, shown: bool = True) -> Reply | None:
-        attachments, self.attachments = self.attachments, []
+        attachments = self.take_attachments()
         options: dict[str, Any] = {"domain": self.domain_name, "approve": self.approve, "attachments": attachments}
         return self._follow(
             lambda stop: self.memarch.stream(message, self.thread_name, stop=stop, task=task, **options), shown
@@ -47,10 +48,20 @@ class Conversation:
     def resume(self, thread: str, *, shown: bool = True) -> Reply | None:
         return self._follow(lambda stop: self.memarch.resume(thread, stop=stop, approve=self.approve), shown)
 
+    def take_attachments(self) -> list[Path]:
+        attachments, self.attachments = self.attachments, []
+        return attachments
+
     def note_saved(self, verdict: Verdict) -> None:
         self.verdicts.append(verdict)
         if verdict.outcome in ("stored", "superseded", "historical"):
             self.undoable.append(verdict)
+
+    def note_reply(self, reply: Reply) -> None:
+        self.last_replies[reply.thread] = reply
+        for verdict in reply.verdicts:
+            self.note_saved(verdict)
+        self.undoable += [reply.thread] if reply.files else []
 
     def _follow(self, start: Callable[[threading.Event], Iterator[Event]], shown: bool) -> Reply | None:
         if shown:
@@ -58,8 +69,5 @@ class Conversation:
         else:
             reply = next(reversed([event.reply for event in start(threading.Event()) if event.reply]), None)
         if reply:
-            self.last_replies[reply.thread] = reply
-            for verdict in reply.verdicts:
-                self.note_saved(verdict)
-            self.undoable += [reply.thread] if reply.files else []
+            self.note_reply(reply)
         return reply

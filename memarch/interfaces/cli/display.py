@@ -10,10 +10,12 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
+from memarch.interfaces.cli.diversion import Divertible, diversion
+
 Result = Mapping[str, Any]
 
-out = Console(soft_wrap=True, highlight=False)
-err = Console(soft_wrap=True, highlight=False, stderr=True)
+out = Divertible(soft_wrap=True, highlight=False)
+err = Divertible(soft_wrap=True, highlight=False, stderr=True)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _FOR_AGENTS = re.compile(r" Save it again with .*?(?:keep it|keep both)\.")
@@ -42,6 +44,8 @@ def note(text: str) -> None:
 
 def ask(question: str) -> str:
     """The answer in lower case; empty when there is nobody to give one."""
+    if elsewhere := diversion.get():
+        return elsewhere.answer_to(question).strip().lower()
     err.print(Text(inert(question), "bold"), end="")
     try:
         answer = sys.stdin.readline()

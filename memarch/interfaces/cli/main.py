@@ -104,7 +104,7 @@ def serve(
     context: typer.Context,
     port: Annotated[int | None, typer.Option(min=0, max=65_535, help="Default: the first free one from 3850.")] = None,
 ) -> None:
-    """Serve MCP over HTTP, on this machine only."""
+    """Serve the web app, the API and MCP, on this machine only, and run the chores."""
     from memarch.interfaces.http.serving import serve_http
 
     serve_http(context.obj, port, typer.echo)

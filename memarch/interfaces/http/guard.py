@@ -1,13 +1,24 @@
-"""What every request passes first: its host, its origin and its token."""
+"""What every request passes first: its host, origin, size and token. And the headers of every answer."""
 
 import hmac
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from memarch.interfaces.http.errors import MAX_BODY_BYTES, TOO_LARGE, failure
+from memarch.interfaces.http.page import is_public
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
 
 
 class Guard:
@@ -15,20 +26,34 @@ class Guard:
         self._app, self._token = app, token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
-        await (refusal or self._app)(scope, receive, send)
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        is_open = scope.get("method") in ("GET", "HEAD") and is_public(scope["path"])
 
-    def _refusal(self, headers: Headers) -> JSONResponse | None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # A memory in the browser's cache would be out of reach of forgetting.
+                MutableHeaders(scope=message).update(HEADERS | {"Cache-Control": "no-cache" if is_open else "no-store"})
+            await send(message)
+
+        return await (self._refusal(Headers(scope=scope), is_open) or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, headers: Headers, is_open: bool) -> Response | None:
         host = headers.get("host", "")
         # A web page can point a name of its own at this machine, and can send requests from its own origin.
         if _name_of(host) not in LOOPBACK:
-            return _error(403, "This server answers only under the name localhost or 127.0.0.1.")
+            return failure(403, "This server answers only under the name localhost or 127.0.0.1.")
         if headers.get("origin", f"http://{host}") != f"http://{host}":
-            return _error(403, "This server does not answer other sites' pages.")
+            return failure(403, "This server does not answer other sites' pages.")
+        # FastAPI has the same limit, for a body of unknown length, but does not name it.
+        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            return failure(413, TOO_LARGE)
         scheme, _, given = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode("latin-1"), self._token):
-            return _error(401, "Send the server's token as `Authorization: Bearer TOKEN`.")
-        return None
+        if is_open or (
+            scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), self._token)
+        ):
+            return None
+        return failure(401, "Send the server's token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
 
 
 def _name_of(host: str) -> str | None:
@@ -36,7 +61,3 @@ def _name_of(host: str) -> str | None:
         return urlsplit(f"//{host}").hostname
     except ValueError:
         return None
-
-
-def _error(status: int, message: str) -> JSONResponse:
-    return JSONResponse({"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)

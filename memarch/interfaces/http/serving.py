@@ -1,21 +1,24 @@
 """Running the server: its port, its token, and one server for each home."""
 
 import secrets
+import signal
 import socket
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 from filelock import Timeout
-from mcp.server.transport_security import TransportSecuritySettings
 
-from memarch.app.core import Core
-from memarch.app.wiring import open_services
+from memarch.app.api import Memarch, core_of
+from memarch.interfaces.http.app import build_app
+from memarch.interfaces.http.calls import CLIENT
+from memarch.interfaces.http.events import Subscriptions
 from memarch.interfaces.http.guard import Guard
-from memarch.interfaces.mcp.server import McpServer
+from memarch.interfaces.http.turns import Turns
 from memarch.records.errors import ConfigError
-from memarch.settings import settings_in
+from memarch.records.events import Event
 from memarch.stores.home import ADDRESS_FILE, TOKEN_FILE, Home
 
 HOST = "127.0.0.1"
@@ -23,30 +26,61 @@ PORTS = range(3850, 3861)
 STOP_SECONDS = 3
 
 
+class Server(uvicorn.Server):
+    def __init__(self, memarch: Memarch, token: str) -> None:
+        self._turns, self._subscriptions = Turns(memarch), Subscriptions(memarch)
+        app = Guard(build_app(memarch, self._turns, self._subscriptions), token)
+        super().__init__(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=STOP_SECONDS))
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn waits for open streams, and would then cut their turns off unrecorded."""
+        for server in self.servers:
+            server.close()
+        self._subscriptions.close()
+        await self._turns.close()
+        await super().shutdown(sockets)
+
+
 def serve_http(folder: Path | None, port: int | None, say: Callable[[str], None]) -> None:
     """Run until interrupted."""
-    with closing(Core(open_services(folder, None, {}, None))) as core:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), open_for_serving(folder) as memarch:
+        core = core_of(memarch)
         home, given = core.services.stores.home, core.services.settings.token
         try:
             only_one = home.lock("server").acquire(blocking=False)
         except Timeout:
-            return say(f"memarch already serves this home at {home.read(ADDRESS_FILE)}")
-        with only_one, _listening(PORTS if port is None else [port], say) as listener:
+            token = given.get_secret_value() if given else home.read(TOKEN_FILE).strip()
+            return say(f"memarch already serves this home at {_link(home.read(ADDRESS_FILE), token)}")
+        with only_one, listening(PORTS if port is None else [port], say) as listener:
             address = f"http://{HOST}:{listener.getsockname()[1]}"
             home.write(ADDRESS_FILE, address)
             token = given.get_secret_value() if given else _kept_token(home)
-            mcp = McpServer(lambda: core, lambda: settings_in(home.path)).server
-            checked_by_the_guard = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-            app = Guard(mcp.streamable_http_app(transport_security=checked_by_the_guard), token)
-            say(f"MCP is at {address}/mcp")
-            say(f"Its bearer token is {'the one that you set' if given else f'in {home.path / TOKEN_FILE}'}")
-            config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=STOP_SECONDS)
-            with suppress(KeyboardInterrupt):
-                uvicorn.Server(config).run([listener])
+            server = Server(memarch, token)
+            say(f"Open memarch at {_link(address, token)}")
+            say(f"The API is described at {address}/docs and MCP is at {address}/mcp")
+            say(f"Their bearer token is {'the one that you set' if given else f'in {home.path / TOKEN_FILE}'}")
+            server.run([listener])
     return None
 
 
-def _listening(ports: Sequence[int], say: Callable[[str], None]) -> socket.socket:
+def open_for_serving(folder: Path | None) -> Memarch:
+    """The progress of long work, such as a download, joins the home's events."""
+
+    def tell(step: str, done: int, total: int) -> None:
+        events.publish(Event(type="progress", text=step, done=done / total if total else None))
+
+    memarch = Memarch(folder, client=CLIENT, on_progress=tell)
+    events = core_of(memarch).services.events
+    return memarch
+
+
+def _link(address: str, token: str) -> str:
+    """A browser keeps the part after # to itself, so the token is in no request line and no log."""
+    return f"{address}/#token={quote(token, safe='')}" if token else address
+
+
+def listening(ports: Sequence[int], say: Callable[[str], None]) -> socket.socket:
     for port in ports:
         try:
             listener = socket.create_server((HOST, port))

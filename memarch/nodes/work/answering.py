@@ -14,7 +14,7 @@ from memarch.nodes.work import asking
 from memarch.nodes.work.calling import UNPARSED, Calls
 from memarch.nodes.work.files import other_workspace
 from memarch.nodes.work.prompt import Prompter
-from memarch.nodes.work.state import Update, WorkState, is_cut_short, notice, stop_signal, tell
+from memarch.nodes.work.state import Update, WorkState, is_cut_short, notice, preference, stop_signal, tell
 from memarch.nodes.work.window import budget_of, fit, size_of
 from memarch.records.events import Event
 from memarch.settings import Settings
@@ -79,7 +79,9 @@ def _send(state: WorkState, prompter: Prompter, chat: ChatModel) -> tuple[Comple
     if not state["steps"] and history[-1].text != state["messages"][-1].text:
         notice("The request is longer than the model's context, so it sees the start and the end.")
     had_tools, stop = chat.takes_tools, stop_signal()
-    completion = chat.stream([system, *history], specs, lambda part, text: tell(Event(type=part, text=text)), stop)
+    completion = chat.stream(
+        [system, *history], specs, lambda part, text: tell(Event(type=part, text=text)), stop, preference().temperature
+    )
     if had_tools and not chat.takes_tools:
         notice("This model has no native tool calls, so it is told to write them as text.")
     is_empty = not (completion.text.strip() or completion.tool_calls or completion.finish_reason == "length")

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from memarch.nodes.work.state import Update, WorkState, notice
-from memarch.records.models import Job
+from memarch.nodes.work.state import Update, WorkState, notice, preference
+from memarch.records.models import Choice, Job
 from memarch.routing.jobs import job_of
 from memarch.services import Services
 
@@ -14,9 +14,11 @@ _TO_ALLOW = "`/models update NAME allow_sensitive=true` lets one see them."
 
 
 def routed(state: WorkState, services: Services, request: str, kind: str | None = None) -> Update:
-    may_see = [model.may_see_sensitive for model in services.router.roster()]
+    chosen = preference().model
+    may_see = [model.may_see_sensitive for model in services.router.roster() if chosen in (None, model.name)]
     if may_see and state.get("private") and not any(may_see):
-        notice(f"This thread holds sensitive memories, which no model here may see. Start a new thread. {_TO_ALLOW}")
+        barred = f"{chosen} may not" if chosen else "no model here may"
+        notice(f"This thread holds sensitive memories, which {barred} see. Start a new thread. {_TO_ALLOW}")
     if not may_see or (state.get("private") and not any(may_see)):
         return {"route": [], "choices": []}
     size = sum(map(services.tokens.count, [request, *state["named"].values(), *state.get("attached", {}).values()]))
@@ -26,8 +28,14 @@ def routed(state: WorkState, services: Services, request: str, kind: str | None 
 
 
 def route_for(job: Job, services: Services, failed: Collection[str] = ()) -> Update:
-    """Models that have `failed` at this very work come last."""
-    choices = sorted(services.router.route(job).choices, key=lambda choice: choice.model in failed)
+    """Models that have `failed` at this very work come last. One that the user chose has no stand-in."""
+    route = services.router.route(job)
+    choices = sorted(route.choices, key=lambda choice: choice.model in failed)
+    if chosen := preference().model:
+        every = [*route.choices, *route.passed_over]
+        choices = [
+            Choice(model=chosen, chance=one.chance, reason="your choice") for one in every if one.model == chosen
+        ]
     return {
         "job": job.model_dump(),
         "choices": [choice.model_dump() for choice in choices],
@@ -41,6 +49,7 @@ def _guarded(state: WorkState, services: Services, may_see: list[bool]) -> Updat
     if sensitive and (all(may_see) or (any(may_see) and any(scores.get(key, 1) > DECIDES_ABOVE for key in sensitive))):
         return {"private": True}
     if any(scores.get(key, 0) > DECIDES_ABOVE for key in sensitive):
-        notice(f"Memories about your health or mood were left out, since no model is local. {_TO_ALLOW}")
+        cause = f"{chosen} is not local" if (chosen := preference().model) else "no model is local"
+        notice(f"Memories about your health or mood were left out, since {cause}. {_TO_ALLOW}")
     finds = [find | {"fitted": find["fitted"] and find["id"] not in sensitive} for find in state["finds"]]
     return {"private": False, "finds": finds}

@@ -12,6 +12,7 @@ from langgraph.graph import add_messages
 
 from memarch.records.events import Event
 from memarch.records.messages import message_id
+from memarch.records.models import Preference
 
 Update = dict[str, Any]
 
@@ -105,3 +106,9 @@ def stop_signal() -> threading.Event:
     """Set by the caller to cut the reply short. It travels in the config, since it cannot be checkpointed."""
     signal: threading.Event = get_config()["configurable"].get("stop") or threading.Event()
     return signal
+
+
+def preference() -> Preference:
+    """The caller's choice of model and temperature, which holds for this turn alone."""
+    preferred: Preference = get_config()["configurable"].get("preference") or Preference()
+    return preferred

@@ -11,9 +11,10 @@ from memarch.records.errors import InputError
 
 def help_(chat: Conversation, _: str) -> None:
     """Show these commands"""
-    for name, command in COMMANDS.items():
+    for name, command in (COMMANDS if chat.is_at_terminal else REMOTE_COMMANDS).items():
         display.say(f"{name:11} {command.__doc__}")
-    display.note("Ctrl-C stops a reply. Alt-Enter starts a new line. Ctrl-D quits.")
+    if chat.is_at_terminal:
+        display.note("Ctrl-C stops a reply. Alt-Enter starts a new line. Ctrl-D quits.")
 
 
 def quit_(chat: Conversation, _: str) -> None:
@@ -25,6 +26,7 @@ COMMANDS: dict[str, Callable[[Conversation, str], None]] = {
     f"/{command.__name__.rstrip('_')}": command
     for command in (*memory.ALL, *threads.ALL, *work.ALL, models.models, *system.ALL, help_, quit_)
 }
+REMOTE_COMMANDS = {name: command for name, command in COMMANDS.items() if command is not quit_}
 
 
 def is_command(line: str) -> bool:
@@ -33,7 +35,7 @@ def is_command(line: str) -> bool:
 
 def run_command(chat: Conversation, line: str) -> None:
     name, _, rest = line.partition(" ")
-    command = COMMANDS.get("/quit" if name == "/exit" else name)
+    command = (COMMANDS if chat.is_at_terminal else REMOTE_COMMANDS).get("/quit" if name == "/exit" else name)
     if command is None:
         raise InputError(f"There is no command {name}. /help lists them.")
     command(chat, rest.strip())

@@ -1,0 +1,21 @@
+"""Reading tool calls back from a transcript, where each is a line such as `ws_read({"path": "a.py"})`."""
+
+import json
+import re
+from contextlib import suppress
+
+from memarch.text.sentences import shorten
+
+_CALL = re.compile(r"([\w.-]+)\((\{.*\})\)")
+
+
+def split_calls(message: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text before the calls, and each call's name and main argument."""
+    lines, calls = message.split("\n"), list[tuple[str, str]]()
+    while lines and (call := _CALL.fullmatch(lines[-1])):
+        main = ""
+        with suppress(ValueError):  # Forgetting may have cut into it.
+            main = next((value for value in json.loads(call[2]).values() if isinstance(value, str)), "")
+        calls.insert(0, (call[1], shorten(main[:1_000], 100)))
+        lines.pop()
+    return "\n".join(lines), calls
