@@ -1,0 +1,83 @@
+// The chat view: the threads, the turns of one, and the message box.
+import { domain, get } from "../lib/api.js";
+import { shorten } from "../lib/format.js";
+import { useLoad } from "../lib/load.js";
+import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
+import { go, redirect } from "../lib/router.js";
+import { useStore } from "../lib/store.js";
+import { erasures, forget } from "../memory/forget.js";
+import { Button } from "../ui/controls.js";
+import { complain } from "../ui/toasts.js";
+import { Composer } from "./composer.js";
+import { conversationOf, newThreadName } from "./conversation.js";
+import { useDrop } from "./files.js";
+import { Threads } from "./threads.js";
+import { Turn } from "./turn.js";
+
+const OPENERS = ["My name is ", "I'm working on ", "What do you know about me?"];
+const NEAR_THE_END_PX = 80;
+
+// The Chat link leads back to where the user was.
+const lastThreads = new Map();
+
+function Greeting({ conversation }) {
+  const name = useLoad(() => get("entity")).data?.name ?? "memarch";
+  function begin(text) {
+    conversation.draft.set({ ...conversation.draft.get(), text });
+    document.getElementById("message").focus();
+  }
+  return html`<div class="greeting">
+    <img src="/web/icon.svg" alt="" width="44" height="44" />
+    <h2>What's on your mind?</h2>
+    <p class="muted">${name} remembers what matters, and shows you what it kept.</p>
+    <div class="actions">${OPENERS.map((text) => html`<${Button} onClick=${() => begin(text)}>${text.replace(/ $/, "…")}<//>`)}</div>
+  </div>`;
+}
+
+function Turns({ conversation }) {
+  const [scroller, follows, { turns }] = [useRef(), useRef(true), conversation];
+  const onScroll = ({ target }) => (follows.current = target.scrollHeight - target.scrollTop - target.clientHeight < NEAR_THE_END_PX);
+  useLayoutEffect(() => void (follows.current = true), [turns.at(-1)?.key]);
+  useLayoutEffect(() => void (follows.current && (scroller.current.scrollTop = scroller.current.scrollHeight)));
+  return html`<div class="scroller" ref=${scroller} onScroll=${onScroll}>
+    <div class="turns" role="log" aria-label="Conversation" aria-busy=${turns.some((turn) => turn.isRunning && !turn.asked)}>
+      ${conversation.hasMore && html`<${Button} kind="earlier" action=${() => conversation.load({ earlier: true })}>Show earlier messages<//>`}
+      ${turns.map((turn) => html`<${Turn} key=${turn.key} turn=${turn} conversation=${conversation} isLast=${turn === turns.at(-1)} />`)}
+      ${conversation.isLoaded && !turns.length && html`<${Greeting} conversation=${conversation} />`}
+    </div>
+  </div>`;
+}
+
+function Thread({ conversation, onThreads }) {
+  useStore(conversation.changes);
+  useEffect(() => {
+    conversation.load().catch(complain);
+    return erasures.subscribe(() => conversation.sync({ erased: true }).catch(complain));
+  }, []);
+  const [isDragging, dropHandlers] = useDrop(conversation.draft);
+  const said = conversation.turns.find((turn) => !turn.isCommand);
+  const erase = async () => (await forget("forget_thread", conversation.where, "this thread")) && go("chat", newThreadName());
+  return html`<main class="thread" ...${dropHandlers}>
+    <header>
+      <${Button} kind="plain on-phone" icon="threads" label="Threads" onClick=${onThreads} />
+      <h1>${said ? shorten(said.message, 120) : "New thread"}</h1>
+      ${said && !conversation.isRunning && html`<${Button} kind="plain" icon="erase" label="Forget this thread" action=${erase} />`}
+    </header>
+    <${Turns} conversation=${conversation} />
+    <${Composer} conversation=${conversation} />
+    ${isDragging && html`<div class="drop">Drop text files to attach them</div>`}
+  </main>`;
+}
+
+export function Chat({ thread: asked }) {
+  const [where, [areThreadsOpen, setThreadsOpen]] = [useStore(domain), useState(false)];
+  const thread = useMemo(() => asked || lastThreads.get(where) || newThreadName(), [asked, where]);
+  useEffect(() => {
+    lastThreads.set(where, thread);
+    if (!asked) redirect("chat", thread);
+  }, [asked, thread]);
+  return html`<div class="chat">
+    <${Threads} current=${thread} isOpen=${areThreadsOpen} setOpen=${setThreadsOpen} />
+    <${Thread} key=${JSON.stringify([where, thread])} conversation=${conversationOf(thread)} onThreads=${() => setThreadsOpen(true)} />
+  </div>`;
+}

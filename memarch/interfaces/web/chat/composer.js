@@ -1,0 +1,58 @@
+// The message box.
+import { html, useEffect, useLayoutEffect, useRef } from "../lib/preact.js";
+import { useStore } from "../lib/store.js";
+import { Button } from "../ui/controls.js";
+import { complain } from "../ui/toasts.js";
+import { submit, Suggestions, useSuggestions } from "./commands.js";
+import { AttachButton, Attached } from "./files.js";
+import { ContextMeter, Preference } from "./preference.js";
+import { VoiceButton } from "./voice.js";
+
+export function Composer({ conversation }) {
+  const [draft, box] = [useStore(conversation.draft), useRef()];
+  const write = (text) => conversation.draft.set({ ...conversation.draft.get(), text });
+  const suggestions = useSuggestions(draft.text, write);
+  const stop = () => conversation.stop().catch(complain);
+  // On a phone, the focus would bring up the keyboard over the thread.
+  useEffect(() => void (matchMedia("(pointer: fine)").matches && box.current.focus()), []);
+  useLayoutEffect(() => {
+    box.current.style.height = "auto";
+    box.current.style.height = `${box.current.scrollHeight}px`;
+  }, [draft.text]);
+
+  function send() {
+    const sent = conversation.draft.get();
+    if (!sent.text.trim()) return;
+    conversation.draft.set({ text: "", files: [] });
+    box.current.focus();
+    submit(conversation, sent).catch((error) => {
+      const since = conversation.draft.get();
+      conversation.draft.set({ text: `${sent.text}\n${since.text}`.trim(), files: [...new Set([...sent.files, ...since.files])] });
+      complain(error);
+    });
+  }
+
+  function onKeyDown(event) {
+    if (event.isComposing || suggestions.takes(event)) return;
+    if (event.key === "Escape" && conversation.isRunning) stop();
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    send();
+  }
+
+  return html`<div class="composer">
+    <${Suggestions} ...${suggestions} />
+    <${Attached} draft=${conversation.draft} />
+    <textarea id="message" ref=${box} rows="1" aria-label="Message" placeholder="Write a message, or / for commands"
+      value=${draft.text} onInput=${(event) => write(event.target.value)} onKeyDown=${onKeyDown} ...${suggestions.aria}></textarea>
+    <div class="tools">
+      <${AttachButton} draft=${conversation.draft} />
+      <${VoiceButton} onHeard=${(text) => write(`${conversation.draft.get().text} ${text}`.trim())} />
+      <${Preference} preference=${conversation.preference} />
+      <${ContextMeter} usage=${conversation.turns.findLast((turn) => turn.usage?.context_window)?.usage} />
+      ${conversation.isRunning
+        ? html`<${Button} kind="primary send" icon="stop" label="Stop" onClick=${stop} />`
+        : html`<${Button} kind="primary send" icon="send" label="Send" disabled=${!draft.text.trim()} onClick=${send} />`}
+    </div>
+  </div>`;
+}

@@ -1,0 +1,58 @@
+// Text files that go with the next message, picked or dropped.
+import { html, useRef, useState } from "../lib/preact.js";
+import { Button } from "../ui/controls.js";
+import { complain } from "../ui/toasts.js";
+
+const MAX_MEGABYTES = 5;
+
+async function read(file) {
+  if (file.size > MAX_MEGABYTES * 1e6) throw new Error(`${file.name} is larger than the limit of ${MAX_MEGABYTES} MB.`);
+  const data = new Uint8Array(await file.arrayBuffer());
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[data.slice(0, 2).join()] ?? "utf-8";
+  const content = new TextDecoder(encoding).decode(data);
+  if (content.includes("\0")) throw new Error(`${file.name} is not text. Only text files can be attached.`);
+  return { name: file.name, content };
+}
+
+function attach(draft, files) {
+  for (const file of files) read(file).then((one) => draft.set({ ...draft.get(), files: [...draft.get().files, one] }), complain);
+}
+
+export function useDrop(draft) {
+  const [isDragging, setDragging] = useState(false);
+  const withFiles = (handle) => (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    handle(event);
+  };
+  const handlers = {
+    onDragOver: withFiles(() => setDragging(true)),
+    onDragLeave: withFiles((event) => setDragging(event.currentTarget.contains(event.relatedTarget))),
+    onDrop: withFiles((event) => {
+      setDragging(false);
+      attach(draft, event.dataTransfer.files);
+    }),
+  };
+  return [isDragging, handlers];
+}
+
+export function AttachButton({ draft }) {
+  const input = useRef();
+  function onChange({ target }) {
+    attach(draft, [...target.files]);
+    target.value = "";
+  }
+  return html`
+    <input type="file" multiple hidden ref=${input} onChange=${onChange} />
+    <${Button} kind="plain" icon="attach" label="Attach text files" onClick=${() => input.current.click()} />
+  `;
+}
+
+export function Attached({ draft }) {
+  const { files } = draft.get();
+  const remove = (gone) => draft.set({ ...draft.get(), files: files.filter((file) => file !== gone) });
+  if (!files.length) return null;
+  return html`<div class="chips">
+    ${files.map((file) => html`<span class="chip">${file.name}<${Button} kind="plain" icon="close" label="Remove ${file.name}" onClick=${() => remove(file)} /></span>`)}
+  </div>`;
+}

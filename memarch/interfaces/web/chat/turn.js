@@ -1,0 +1,61 @@
+// One turn: the user's message, and all that came of it.
+import { count } from "../lib/format.js";
+import { html } from "../lib/preact.js";
+import { Approval } from "../ui/approval.js";
+import { Button } from "../ui/controls.js";
+import { Icon } from "../ui/icons.js";
+import { Badge } from "../ui/layout.js";
+import { Markdown } from "../ui/markdown.js";
+import { complain, copy } from "../ui/toasts.js";
+import { Used, Written } from "./notes.js";
+
+const STEP_ICONS = { tool: "tool", progress: "step", notice: "info", failover: "warning" };
+const TASK_TONES = { done: "good", failed: "danger" };
+
+function Part({ part, isLive }) {
+  if (part.type === "token") return html`<${Markdown} text=${part.text} />`;
+  if (part.type === "reasoning") {
+    const title = isLive ? "Thinking…" : `Thought for ${count(part.text.trim().split(/\s+/).length, "word")}`;
+    return html`<details class="fold"><summary>${title}</summary><p class="reasoning">${part.text}</p></details>`;
+  }
+  const [, step, steps] = (part.type === "progress" && part.detail.match(/^(\d+) of (\d+)/)) || [];
+  return html`<div class="step ${part.type}-step">
+    <${Icon} name=${STEP_ICONS[part.type]} />
+    <div>
+      <span>${part.text}</span> <span class="detail">${part.detail}</span>
+      ${steps && html`<progress aria-label="Step ${step} of ${steps}" value=${step} max=${steps}></progress>`}
+    </div>
+  </div>`;
+}
+
+function Footer({ turn, conversation, isLast }) {
+  const text = turn.parts.filter((part) => part.type === "token").map((part) => part.text).join("\n\n");
+  return html`<footer>
+    <${Used} items=${turn.used} />
+    ${turn.task && html`<${Badge} tone=${TASK_TONES[turn.task.status] ?? "warning"}>Task ${turn.task.status}<//>`}
+    ${turn.stopped && !turn.task && html`<${Badge} tone="warning">Stopped<//>`}
+    ${turn.stopped && isLast && html`<${Button} kind="link" onClick=${() => conversation.send("continue").catch(complain)}>Continue<//>`}
+    ${turn.model && html`<span>${turn.model}</span>`}
+    ${text && html`<${Button} kind="plain" icon="copy" label="Copy the reply" onClick=${() => copy(text)} />`}
+  </footer>`;
+}
+
+export function Turn({ turn, conversation, isLast }) {
+  const { parts, asked, isRunning } = turn;
+  return html`<article class="turn">
+    ${turn.message &&
+    html`<div class="said">
+      <p>${turn.message}</p>
+      ${turn.files.map((name) => html`<span class="chip"><${Icon} name="attach" />${name}</span>`)}
+    </div>`}
+    <div class="reply">
+      ${parts.map((part) => html`<${Part} part=${part} isLive=${isRunning && part === parts.at(-1)} />`)}
+      ${turn.output && html`<pre class="output">${turn.output}</pre>`}
+      ${asked && html`<${Approval} key=${asked.id} approval=${asked.approval} inThread onAnswer=${(answer) => conversation.answer(turn, answer)} />`}
+      ${isRunning && !asked && html`<div class="working" role="img" aria-label="Working"><i></i><i></i><i></i></div>`}
+      ${turn.error && html`<p class="notice danger" role="alert">${turn.error}</p>`}
+      <${Written} turn=${turn} onChange=${() => conversation.sync()} />
+      ${!isRunning && !turn.isCommand && html`<${Footer} turn=${turn} conversation=${conversation} isLast=${isLast} />`}
+    </div>
+  </article>`;
+}

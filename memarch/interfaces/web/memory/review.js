@@ -1,0 +1,42 @@
+// The review inbox: the gate's open questions, from every domain.
+import { call } from "../lib/api.js";
+import { day, dotted } from "../lib/format.js";
+import { useLoad } from "../lib/load.js";
+import { html } from "../lib/preact.js";
+import { Button } from "../ui/controls.js";
+import { Empty, Loaded } from "../ui/layout.js";
+import { showReceipt } from "./forget.js";
+import { announce } from "./verdicts.js";
+
+const QUESTIONS = {
+  conflict: ["Does this replace what is known?", { replace: "Replace", keep: "Keep both", discard: "Discard the new" }],
+  candidate: ["Is this worth remembering?", { keep: "Remember", discard: "Discard" }],
+  sensitive: ["An agent inferred this about you. Is it right?", { keep: "Keep", discard: "Forget" }],
+};
+
+async function settle(id, answer) {
+  const { verdict, receipt } = await call("settle_review", { id, answer });
+  if (verdict) announce(verdict);
+  if (receipt) showReceipt(receipt);
+}
+
+function Question({ review: { id, kind, statement, related } }) {
+  const [question, answers] = QUESTIONS[kind];
+  return html`<section class="card stack" aria-label=${question}>
+    <h3>${question}</h3>
+    <div class="compared">
+      ${kind === "conflict" && related.map((fact) => html`<p><small>${dotted("Known", day(fact.at))}</small>${fact.text}</p>`)}
+      <p class="new"><small>${dotted("New", day(statement.at), `from ${statement.client}`, statement.domain)}</small>${statement.text}</p>
+    </div>
+    <div class="actions">
+      ${Object.entries(answers).map(([answer, title], n) => html`<${Button} kind=${n ? "" : "primary"} action=${() => settle(id, answer)}>${title}<//>`)}
+    </div>
+  </section>`;
+}
+
+export function Review() {
+  const none = html`<${Empty} icon="check" title="No questions are waiting">When memarch is unsure whether to keep or replace a fact, it asks you here.<//>`;
+  return html`<${Loaded} from=${useLoad(() => call("list_reviews"))}>
+    ${({ reviews }) => (reviews.length ? reviews.map((review) => html`<${Question} key=${review.id} review=${review} />`) : none)}
+  <//>`;
+}

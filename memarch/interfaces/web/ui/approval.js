@@ -1,0 +1,27 @@
+// A question about one tool call, with its diff or its command.
+import { html } from "../lib/preact.js";
+import { Button } from "./controls.js";
+
+const LINE_KINDS = [[/^(\+\+\+|---|@@) /, "place"], [/^\+/, "added"], [/^-/, "removed"]];
+
+function Detail({ text }) {
+  const isDiff = /^@@ /m.test(text);
+  const kindOf = (line) => (isDiff ? LINE_KINDS.find(([pattern]) => pattern.test(line))?.[1] : undefined);
+  return html`<pre class="diff" tabindex="0">${text.trimEnd().split("\n").map((line) => html`<span class=${kindOf(line)}>${line}${"\n"}</span>`)}</pre>`;
+}
+
+export function Approval({ approval, inThread, onAnswer }) {
+  const answer = (value, title, kind) => html`<${Button} kind=${kind} action=${() => onAnswer(value)}>${title}<//>`;
+  return html`<section class="approval" role="group" aria-label="Approval">
+    <h3>Allow <code>${approval.tool}</code>?</h3>
+    <${Detail} text=${approval.detail} />
+    <div class="actions">
+      ${answer("once", "Allow once", "primary")} ${answer("no", "Deny")}
+      ${!approval.each_time &&
+      html`<div class="standing">
+        <span class="muted">For every <code>${approval.action}</code>:</span>
+        ${inThread && answer("thread", "Allow in this thread", "link")} ${answer("always", "Always allow", "link")} ${answer("never", "Never", "link")}
+      </div>`}
+    </div>
+  </section>`;
+}

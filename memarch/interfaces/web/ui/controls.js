@@ -1,0 +1,90 @@
+// Buttons and forms that wait for their request, show its error, and refresh the views afterwards.
+import { refresh } from "../lib/load.js";
+import { html, useId, useState } from "../lib/preact.js";
+import { Icon } from "./icons.js";
+import { complain } from "./toasts.js";
+
+function useAction(onError) {
+  const [isBusy, setBusy] = useState(false);
+  async function run(action) {
+    if (isBusy) return;
+    setBusy(true);
+    try {
+      await action();
+    } catch (error) {
+      onError(error);
+    }
+    setBusy(false);
+    refresh();
+  }
+  return [isBusy, run];
+}
+
+/** `action` changes something on the server, and `onClick` only the page. With `label`, the icon stands alone. */
+export function Button({ action, icon, label, kind = "", children, ...rest }) {
+  const [isBusy, run] = useAction(complain);
+  const onClick = action && (() => run(action));
+  return html`<button type="button" class=${kind} aria-label=${label} title=${label} aria-busy=${isBusy} onClick=${onClick} ...${rest}>
+    ${icon && html`<${Icon} name=${icon} />`}${children}
+  </button>`;
+}
+
+/** An empty field is left out, a number is a number, and a checkbox is true or false. */
+export function valuesOf(form) {
+  const read = (field) => ({ checkbox: field.checked, number: field.valueAsNumber })[field.type] ?? field.value.trim();
+  const given = [...form.elements].filter((field) => field.name && field.value.trim());
+  return Object.fromEntries(given.map((field) => [field.name, read(field)]));
+}
+
+export function Form({ action, submit, kind = "stack", resets, onCancel, children }) {
+  const [error, setError] = useState();
+  const [isBusy, run] = useAction(setError);
+  function onSubmit(event) {
+    const form = event.currentTarget;
+    event.preventDefault();
+    setError();
+    run(async () => {
+      await action(valuesOf(form));
+      if (resets) form.reset();
+    });
+  }
+  return html`<form class=${kind} onSubmit=${onSubmit} autocomplete="off">
+    ${children}
+    <div class="actions">
+      ${onCancel && html`<${Button} onClick=${onCancel}>Cancel<//>`}
+      <button class="primary" aria-busy=${isBusy}>${submit}</button>
+    </div>
+    ${error && html`<p class="notice danger" role="alert">${error.message}</p>`}
+  </form>`;
+}
+
+/** `options` makes it a choice among `[value, title]` pairs or plain values, and `suggestions` only offers some. */
+export function Field({ label, hint, options, suggestions, initial, ...rest }) {
+  const id = useId();
+  const shared = { id, "aria-describedby": hint && `${id}-hint`, ...rest };
+  let control = html`<input list=${suggestions && `${id}-list`} defaultValue=${initial ?? undefined} ...${shared} />`;
+  if (rest.rows) control = html`<textarea defaultValue=${initial ?? undefined} ...${shared}></textarea>`;
+  if (options) control = html`<select ...${shared}><${Options} options=${options} initial=${initial} /></select>`;
+  return html`<div class="field">
+    <label for=${id}>${label}</label>
+    ${control}
+    ${suggestions && html`<datalist id="${id}-list"><${Options} options=${suggestions} /></datalist>`}
+    ${hint && html`<small id="${id}-hint">${hint}</small>`}
+  </div>`;
+}
+
+export function Options({ options, initial }) {
+  const pairs = options.map((one) => (Array.isArray(one) ? one : [one, one]));
+  return pairs.map(([value, title]) => html`<option value=${value} defaultSelected=${value === initial}>${title}</option>`);
+}
+
+export function Check({ label, initial, ...rest }) {
+  return html`<label class="check"><input type="checkbox" defaultChecked=${initial} ...${rest} />${label}</label>`;
+}
+
+export function Search({ label, value, onChange }) {
+  return html`<div class="search">
+    <${Icon} name="search" />
+    <input type="search" aria-label=${label} placeholder=${label} value=${value} onInput=${(event) => onChange(event.target.value)} />
+  </div>`;
+}
