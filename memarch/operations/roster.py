@@ -42,9 +42,22 @@ class ResearchInput(ByName):
     apply: bool = Field(False, description="Also put the strengths and weaknesses in the roster.")
 
 
-class EndpointInput(Arguments):
+class _Endpoint(Arguments):
     provider: ProviderName | None = None
     base_url: Address | None = None
+
+    @property
+    def address(self) -> str:
+        if address := self.base_url or (self.provider and preset_url(self.provider)):
+            return address
+        raise InputError("Say which endpoint, with provider or base_url.")
+
+
+class KeyInput(_Endpoint):
+    api_key: SecretStr
+
+
+class EndpointInput(_Endpoint):
     api_key: SecretStr | None = Field(None, description="Unset: the one that is known for this address.")
 
 
@@ -53,7 +66,8 @@ class Preset(Record):
     title: str
     base_url: str
     needs_key: bool
-    key: str | None = Field(description="Masked: the one that is stored, or in the provider's usual variable.")
+    key: str | None = Field(description="Masked: the one that is stored, or else that in the provider's variable.")
+    is_stored: bool
 
 
 class Presets(Record):
@@ -84,25 +98,21 @@ def list_models(context: Context, asked: Arguments) -> Roster:
 @operation("read")
 def list_providers(context: Context, asked: Arguments) -> Presets:
     """List the providers that have a preset, and whether a key is known for each."""
-    presets = []
-    for name, one in PROVIDERS.items():
-        key, address = None, preset_url(name)
-        with suppress(ConfigError):  # One that cannot be decrypted has to be entered again.
-            key = providers.key_for(address, None, context.services.keys.get)
-        shown = key and masked(key)
-        presets.append(
-            Preset(name=name, title=one.title, base_url=address, needs_key=bool(one.key_variable), key=shown)
-        )
-    return Presets(providers=presets)
+    return _presets(context)
 
 
 @operation("external")
 def list_offered_models(context: Context, asked: EndpointInput) -> Offered:
     """Ask an endpoint which models it offers. That also tries the key, which is not stored."""
-    if not (address := asked.base_url or (asked.provider and preset_url(asked.provider))):
-        raise InputError("Say which endpoint, with provider or base_url.")
-    key = providers.key_for(address, asked.api_key, context.services.keys.get)
-    return Offered(models=providers.list_models(address, key))
+    key = providers.key_for(asked.address, asked.api_key, context.services.keys.get)
+    return Offered(models=providers.list_models(asked.address, key))
+
+
+@operation("write")
+def set_api_key(context: Context, asked: KeyInput) -> Presets:
+    """Store an endpoint's key, encrypted. An empty one removes it."""
+    context.services.keys.set(asked.address, checked_key(asked.api_key.get_secret_value()))
+    return _presets(context)
 
 
 @operation("write")
@@ -148,6 +158,17 @@ def research_model(context: Context, asked: ResearchInput) -> Assessment:
     if known and asked.apply:
         stores.roster.put(known.model_copy(update={"strengths": found.strengths, "weaknesses": found.weaknesses}))
     return found.model_copy(update={"asked": model.endpoint.model})
+
+
+def _presets(context: Context) -> Presets:
+    keys, presets = context.services.keys, []
+    for name, one in PROVIDERS.items():
+        key, address = None, preset_url(name)
+        with suppress(ConfigError):  # One that cannot be decrypted has to be entered again.
+            key = providers.key_for(address, None, keys.get)
+        known = {"needs_key": bool(one.key_variable), "key": key and masked(key), "is_stored": address in keys.names()}
+        presets.append(Preset.model_validate({"name": name, "title": one.title, "base_url": address} | known))
+    return Presets(providers=presets)
 
 
 def _put(context: Context, known: dict[str, object], asked: ModelInput) -> Roster:

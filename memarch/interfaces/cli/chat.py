@@ -16,6 +16,8 @@ from memarch.interfaces.cli.opening import CLIENT
 from memarch.interfaces.cli.review import go_through
 from memarch.interfaces.cli.slash import COMMANDS, is_command, run_command
 from memarch.records.errors import MemarchError
+from memarch.records.events import Event
+from memarch.text.sentences import shorten
 
 HISTORY_LINES = 200
 REVIEWED_AT_THE_END = 5
@@ -36,11 +38,13 @@ def converse(chat: Conversation, resumed: str | None) -> None:
 class _Terminal:
     def __init__(self, chat: Conversation) -> None:
         self._chat = chat
-        self._models = ", ".join(model["name"] for model in chat.memarch.call("list_models")["models"])
+        self._models = self._model_names()
+        self._news: list[Event] = []
         self._session = self._prompt_session() if sys.stdin.isatty() and sys.stdout.isatty() else None
 
     def run(self, resumed: str | None) -> None:
         chat = self._chat
+        chat.memarch.subscribe(self._hear)
         display.note(f"memarch, with {self._models or 'no language model'}. /help lists the commands.")
         if waiting := chat.memarch.call("list_reviews")["reviews"]:
             display.note(f"Questions waiting for you: {len(waiting)}. /review goes through them.")
@@ -67,6 +71,24 @@ class _Terminal:
             display.show_error(error)
         except KeyboardInterrupt:
             display.note("Stopped.")
+        self._show_news()
+
+    def _hear(self, event: Event) -> None:
+        if event.type in ("settings", "pulse"):
+            self._news.append(event)
+
+    def _show_news(self) -> None:
+        """Between turns, so that it does not break into a reply."""
+        fault = self._chat.memarch.call("get_config")["fault"] if self._news else None
+        news, self._news = self._news, []
+        for event in news:
+            if event.type == "settings":
+                self._models = self._model_names()
+            if event.detail != fault:  # That has been logged as a warning.
+                display.note(f"{event.text} {shorten(event.detail, 200)}".strip())
+
+    def _model_names(self) -> str:
+        return ", ".join(model["name"] for model in self._chat.memarch.call("list_models")["models"])
 
     def _read(self) -> str | None:
         try:

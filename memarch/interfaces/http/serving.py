@@ -12,6 +12,7 @@ import uvicorn
 from filelock import Timeout
 
 from memarch.app.api import Memarch, core_of
+from memarch.interfaces.background import running_in_background
 from memarch.interfaces.http.app import build_app
 from memarch.interfaces.http.calls import CLIENT
 from memarch.interfaces.http.events import Subscriptions
@@ -60,7 +61,8 @@ def serve_http(folder: Path | None, port: int | None, say: Callable[[str], None]
             say(f"Open memarch at {_link(address, token)}")
             say(f"The API is described at {address}/docs and MCP is at {address}/mcp")
             say(f"Their bearer token is {'the one that you set' if given else f'in {home.path / TOKEN_FILE}'}")
-            server.run([listener])
+            with running_in_background(core):
+                server.run([listener])
     return None
 
 

@@ -13,7 +13,9 @@ from memarch.interfaces.cli.conversation import Conversation
 from memarch.interfaces.cli.diversion import diverted
 from memarch.interfaces.cli.slash import REMOTE_COMMANDS, run_command
 from memarch.interfaces.http.turns import Turns
+from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record, Text
+from memarch.records.tools import Answer, Approval
 
 KEPT_CONVERSATIONS = 200
 
@@ -56,7 +58,11 @@ class Conversations:
     """What /undo and /attach need to know of each recent thread."""
 
     def __init__(self, memarch: Memarch) -> None:
-        self.of = lru_cache(KEPT_CONVERSATIONS)(lambda thread: Remote(memarch, thread, "", lambda approval: "no"))
+        self.of = lru_cache(KEPT_CONVERSATIONS)(lambda thread: Remote(memarch, thread, "", _leave_parked))
+
+
+def _leave_parked(approval: Approval) -> Answer:
+    raise InputError(f"The chore waits for your approval of {approval.tool}. Answer under Work, or with answer_chore.")
 
 
 def slash_routes(turns: Turns, conversations: Conversations) -> APIRouter:

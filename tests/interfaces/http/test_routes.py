@@ -6,9 +6,10 @@ from tests.support.servers import TOKEN, events_of
 
 FIXED = {
     "get": "config entity health commands memory/search memory/stats whitelist ollama/models models/roster "
-    "models/performance",
+    "models/performance pulse/status pulse/logs chores",
     "post": "chat config slash memory/store memory/ingest whitelist/add whitelist/remove whitelist/reset ollama/show "
-    "ollama/pull models/add models/update models/remove models/route models/research",
+    "ollama/pull models/add models/update models/remove models/route models/research pulse/config pulse/start "
+    "pulse/stop chores/add chores/update chores/remove",
 }
 
 
@@ -107,15 +108,35 @@ def test_the_persona_the_whitelist_the_roster_and_ollama(api, server):
     key = "sk-a-key-that-only-this-test-knows"
     assert api.post("call/list_offered_models", base_url=server.url, api_key=key)["models"] == ["other", "scripted"]
     assert server.headers[-1]["Authorization"] == f"Bearer {key}"
-    api.post("models/add", name="hosted", provider="openai", api_key=key)
+    api.post("call/set_api_key", provider="openai", api_key=key)
     presets = {one["name"]: one["key"] for one in api.post("call/list_providers")["providers"]}
     assert presets["openai"] and key not in presets["openai"] and presets["anthropic"] is None
-    api.post("models/remove", name="hosted")
+    assert not any(one["key"] for one in api.post("call/set_api_key", provider="openai", api_key="")["providers"])
     assert "Could not reach Ollama" in api.get("ollama/models", 424)["error"]
 
     api.post("models/add", name="small", provider="ollama", base_url=server.url)
     server.fixed["/api/pull"] = [{"status": "pulling", "completed": 1, "total": 4}, {"status": "success"}]
     server.fixed["/api/tags"] = [{"models": [{"name": "small", "size": 5}]}]
-    with api.client.stream("GET", "events") as heard:
+    with api.client.stream("GET", "events?type=progress") as heard:
         assert api.post("ollama/pull", model="small") == api.get("ollama/models")
         assert next(events_of(heard))["done"] == 0.25
+
+
+def test_settings_chores_the_pulse_and_health(api, server):
+    key = "sk-a-key-that-only-this-test-knows"
+    with api.client.stream("GET", "events") as heard:
+        assert key not in str([api.post("config", timeout=30, api_key=key), api.get("config"), api.get("health")])
+        assert next(events_of(heard))["type"] == "settings"
+    assert (api.get("config")["settings"]["timeout"], server.headers[-1]["Authorization"]) == (30, f"Bearer {key}")
+    assert "timeout" in api.post("config", 400, timeout=-1)["error"]
+
+    chore = api.post("chores/add", name="tidy", assignTo="junior-coder", intervalMs=3_600_001)
+    assert (chore["specialist"], chore["interval_seconds"]) == ("junior-coder", 3_601)
+    assert api.post("chores/update", name="tidy", description="Tidy up")["specialist"] == "junior-coder"
+    assert api.post("chores/update", name="tidy", intervalMs=0, assignTo="")["due_at"] is None
+    assert api.get("chores")["chores"][0]["description"] == "Tidy up"
+    assert api.post("chores/remove", name="tidy") == {"chores": []}
+
+    assert (api.post("pulse/stop")["enabled"], api.post("pulse/start")["enabled"]) == (False, True)
+    assert api.post("pulse/config", health_seconds=0) == api.get("pulse/status")
+    assert [one["text"] for one in api.get("pulse/logs", type="pulse", lines=1)["lines"]] == ["health is off."]

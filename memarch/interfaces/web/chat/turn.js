@@ -51,7 +51,7 @@ export function Turn({ turn, conversation, isLast }) {
     <div class="reply">
       ${parts.map((part) => html`<${Part} part=${part} isLive=${isRunning && part === parts.at(-1)} />`)}
       ${turn.output && html`<pre class="output">${turn.output}</pre>`}
-      ${asked && html`<${Approval} key=${asked.id} approval=${asked.approval} inThread onAnswer=${(answer) => conversation.answer(turn, answer)} />`}
+      ${asked && html`<${Approval} key=${asked.id} approval=${asked.approval} scope="in this thread" onAnswer=${(answer) => conversation.answer(turn, answer)} />`}
       ${isRunning && !asked && html`<div class="working" role="img" aria-label="Working"><i></i><i></i><i></i></div>`}
       ${turn.error && html`<p class="notice danger" role="alert">${turn.error}</p>`}
       <${Written} turn=${turn} onChange=${() => conversation.sync()} />

@@ -48,8 +48,13 @@ function Tabbed({ section, asked, waiting }) {
 }
 
 async function loadWaiting() {
-  const [{ reviews }] = await Promise.all([call("list_reviews")]);
-  return { review: reviews.length };
+  const [{ reviews }, { parked }] = await Promise.all([call("list_reviews"), call("pulse_status")]);
+  return { review: reviews.length, chores: parked.length };
+}
+
+function announce({ type, text, detail }) {
+  if (type === "pulse") toast(text);
+  if (type === "settings") toast(`${text} ${detail}`);
 }
 
 export function Shell() {
@@ -57,7 +62,7 @@ export function Shell() {
   const section = Object.hasOwn(VIEWS, first) ? first : "chat";
   const [isFirstRun, connected, waiting] = [useFirstRun(), useStore(isConnected), useLoad(loadWaiting).data ?? {}];
   useEffect(listen, []);
-  useEffect(() => lastEvent.subscribe((event) => ["settings", "pulse"].includes(event.type) && toast(event.text)), []);
+  useEffect(() => lastEvent.subscribe(announce), []);
   useEffect(() => void (document.title = `${capital(section)} · memarch`), [section]);
   if (isFirstRun === undefined) return null;
   const view = section === "chat" ? html`<${Chat} thread=${second} />` : html`<${Tabbed} section=${section} asked=${second} waiting=${waiting} />`;

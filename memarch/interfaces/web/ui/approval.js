@@ -10,7 +10,8 @@ function Detail({ text }) {
   return html`<pre class="diff" tabindex="0">${text.trimEnd().split("\n").map((line) => html`<span class=${kindOf(line)}>${line}${"\n"}</span>`)}</pre>`;
 }
 
-export function Approval({ approval, inThread, onAnswer }) {
+/** `scope` says how far the answer "thread" reaches. */
+export function Approval({ approval, scope, onAnswer }) {
   const answer = (value, title, kind) => html`<${Button} kind=${kind} action=${() => onAnswer(value)}>${title}<//>`;
   return html`<section class="approval" role="group" aria-label="Approval">
     <h3>Allow <code>${approval.tool}</code>?</h3>
@@ -20,7 +21,7 @@ export function Approval({ approval, inThread, onAnswer }) {
       ${!approval.each_time &&
       html`<div class="standing">
         <span class="muted">For every <code>${approval.action}</code>:</span>
-        ${inThread && answer("thread", "Allow in this thread", "link")} ${answer("always", "Always allow", "link")} ${answer("never", "Never", "link")}
+        ${answer("thread", `Allow ${scope}`, "link")} ${answer("always", "Always allow", "link")} ${answer("never", "Never", "link")}
       </div>`}
     </div>
   </section>`;

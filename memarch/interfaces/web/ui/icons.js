@@ -25,7 +25,6 @@ const PATHS = {
   erase: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   link: `${ring(6, 17, 2.5)}${ring(18, 7, 2.5)}M8 15.4l8-6.8`,
-  theme: `${ring(12, 12, 8)}M12 4v16M12 9l4-3.5M12 14l7-6M12 19l8-7`,
 };
 
 export function Icon({ name }) {

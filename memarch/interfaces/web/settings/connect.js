@@ -1,0 +1,44 @@
+// Connecting a model: where it runs, its key, and which of the endpoint's models it is.
+import { call } from "../lib/api.js";
+import { useLoad } from "../lib/load.js";
+import { html, useState } from "../lib/preact.js";
+import { Field, Form } from "../ui/controls.js";
+import { Loaded } from "../ui/layout.js";
+
+/** The first becomes the model of the settings, as with `memarch setup`. Later ones join the roster. */
+export async function connect({ model, provider = null, base_url = null, api_key }) {
+  const [{ models }, { overridden }] = await Promise.all([call("list_models"), call("get_config")]);
+  if (models.length || overridden.includes("model")) return call("add_model", { name: model, provider, base_url, api_key });
+  return call("set_config", { settings: { model, provider, base_url, api_key } });
+}
+
+function Steps({ providers, submit, onDone }) {
+  const [chosen, setChosen] = useState((providers.find((one) => one.key) ?? providers[0]).name);
+  const [offered, setOffered] = useState(null);
+  const preset = providers.find((one) => one.name === chosen);
+  async function proceed({ model, ...endpoint }) {
+    if (offered) return connect({ model, ...endpoint }).then(onDone);
+    const { models } = await call("list_offered_models", endpoint);
+    if (chosen === "ollama" && !models.length) throw new Error("Ollama is running, but has no models. Pull one under Settings, Ollama.");
+    setOffered(models);
+  }
+  function onProvider({ target }) {
+    setChosen(target.value);
+    setOffered(null);
+  }
+  const options = [...providers.map((one) => [one.name, one.title]), ["", "Another OpenAI-compatible endpoint"]];
+  return html`<${Form} action=${proceed} submit=${offered ? submit : "Find models"}>
+    <${Field} label="Provider" name="provider" options=${options} value=${chosen} onChange=${onProvider} hint=${preset && `Your messages will go to ${preset.base_url}`} />
+    ${!preset && html`<${Field} label="Address" name="base_url" type="url" required placeholder="http://localhost:8080/v1" onInput=${() => setOffered(null)} />`}
+    ${preset?.needs_key !== false &&
+    html`<${Field} key=${chosen} label="API key" name="api_key" type="password" required=${preset && !preset.key} onInput=${() => setOffered(null)}
+      placeholder=${preset ? preset.key : "If it needs one"} hint="It is stored encrypted, and sent only to this provider." />`}
+    ${offered && html`<${Field} label="Model" name="model" required options=${offered.length > 0 && offered} />`}
+  <//>`;
+}
+
+export function ConnectModel({ submit, onDone }) {
+  return html`<${Loaded} from=${useLoad(() => call("list_providers"), [], { live: false })}>
+    ${({ providers }) => html`<${Steps} providers=${providers} submit=${submit} onDone=${onDone} />`}
+  <//>`;
+}

@@ -1,0 +1,67 @@
+// The persona, this browser's choices, and every setting.
+import { call, get, post, token } from "../lib/api.js";
+import { shorten } from "../lib/format.js";
+import { useLoad } from "../lib/load.js";
+import { html, useState } from "../lib/preact.js";
+import { ThemeField } from "../shell/theme.js";
+import { Button, Field, Form, Search } from "../ui/controls.js";
+import { openForm } from "../ui/dialogs.js";
+import { Badge, Loaded, Row, Section } from "../ui/layout.js";
+import { toast } from "../ui/toasts.js";
+
+const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error('That is not valid JSON. A list is written like ["a", "b"].');
+  }
+}
+
+function change(name, schema, value) {
+  const { type, format, enum: choices } = schema.anyOf?.[0] ?? schema;
+  const [isSecret, initial] = [format === "password", value === null ? "" : asText(value)];
+  const options = type === "boolean" ? ["true", "false"] : choices && [["", "The default"], ...choices];
+  const control = { options, initial, rows: type === "object" ? 6 : undefined, type: isSecret ? "password" : undefined };
+  const field = html`<${Field} label="Value" name="text" hint="${schema.description} ${options ? "" : "Empty: back to the default."}" ...${control} />`;
+  const read = (text) => (type === "string" ? text : ["number", "integer"].includes(type) && isNaN(text) ? text : parsed(text));
+  openForm(name, "Save", field, ({ text }) => call("set_config", { name, value: text && read(text) }));
+}
+
+function Setting({ name, schema, config }) {
+  const [value, isFixed] = [config.settings[name], name === "home" || config.overridden.includes(name)];
+  return html`<${Row}
+    title=${html`${name} ${value !== null && html`<code>${shorten(asText(value), 80)}</code>`}`}
+    about=${schema.description.replaceAll("`", "")}
+    actions=${isFixed ? html`<${Badge}>set at the start<//>` : html`<${Button} aria-label="Change ${name}" onClick=${() => change(name, schema, value)}>Change<//>`}
+  />`;
+}
+
+function Settings() {
+  const [filter, setFilter] = useState("");
+  const matches = ([name, schema]) => `${name} ${schema.description}`.toLowerCase().includes(filter.trim().toLowerCase());
+  const show = ([config, { properties }]) => html`
+    ${config.fault && html`<p class="notice warning" role="alert">The last good settings are in use. ${config.fault}</p>`}
+    <${Search} label="Filter the settings" value=${filter} onChange=${setFilter} />
+    <ul class="list">${Object.entries(properties).filter(matches).map(([name, schema]) => html`<${Setting} key=${name} name=${name} schema=${schema} config=${config} />`)}</ul>
+  `;
+  return html`<${Section} title="All settings" about="They are kept in config.toml in the home folder.">
+    <${Loaded} from=${useLoad(() => Promise.all([call("get_config"), get("config/schema")]))}>${show}<//>
+  <//>`;
+}
+
+export function General() {
+  const save = ({ persona = "" }) => post("entity", { persona }).then(() => toast("Saved. The next reply uses it."));
+  return html`
+    <${Section} title="Persona" about="Who the agent is, and how it speaks.">
+      <${Loaded} from=${useLoad(() => get("entity"))}>
+        ${({ persona }) => html`<${Form} key=${persona} submit="Save" action=${save}><${Field} label="Instructions" name="persona" rows="4" initial=${persona} /><//>`}
+      <//>
+    <//>
+    <${Section} title="This browser">
+      <div class="line"><${ThemeField} /><${Button} onClick=${() => token.set("")}>Sign out<//></div>
+    <//>
+    <${Settings} />
+  `;
+}
