@@ -1,0 +1,1 @@
+"""Chatting with memarch in Telegram and Discord."""

@@ -1,0 +1,75 @@
+"""One service, connected: who is let in, their chats, and news of chores."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import cast, get_args
+
+from memarch.app.core import Core
+from memarch.interfaces.channels import wording
+from memarch.interfaces.channels.chat import Chat
+from memarch.interfaces.channels.connection import Connection
+from memarch.interfaces.channels.transport import Transport
+from memarch.pulse.log import note
+from memarch.records.events import Event
+from memarch.records.pulse import CHORE_THREAD_PREFIX, Level
+from memarch.records.tools import Answer
+from memarch.settings import ChannelName
+
+# Strangers can write to a bot, and must not be able to fill the log.
+STRANGERS_LOGGED = 20
+
+
+class Channel:
+    def __init__(self, core: Core, name: ChannelName, transport: Transport) -> None:
+        self._core, self._name = core, name
+        self._chats: dict[str, Chat] = {}
+        self._strangers: set[str] = set()
+        self._news = ThreadPoolExecutor(1, f"memarch-{name}-news")
+        self._connection = Connection(name, transport, self._note)
+        self._unsubscribe = core.services.events.subscribe(self._hear)
+        self._connection.open(self)
+
+    def connected(self, as_name: str) -> None:
+        self._connection.report(f"is connected as {as_name}.", "info")
+
+    def receive(self, user: str, text: str) -> None:
+        if chat := self._chat_of(user):
+            chat.receive(text)
+
+    def press(self, user: str, data: str) -> None:
+        question_id, _, answer = data.partition(":")
+        if (chat := self._chat_of(user)) and answer in get_args(Answer):
+            chat.press(question_id, cast(Answer, answer))
+
+    def close(self) -> None:
+        self._unsubscribe()
+        self._connection.stop_retrying()
+        self._news.shutdown()
+        while self._chats:
+            self._chats.popitem()[1].close()
+        self._connection.close()
+        for chat in self._chats.values():  # of a message that came in meanwhile
+            chat.close()
+
+    def _chat_of(self, user: str) -> Chat | None:
+        """The list is read for each message, so taking somebody off it holds at once."""
+        if user in self._core.services.settings.users_of(self._name):
+            return self._chats.setdefault(user, Chat(self._core, self._name, user, self._connection))
+        if user not in self._strangers and len(self._strangers) < STRANGERS_LOGGED:
+            self._strangers.add(user)
+            self._note(f"ignored the user {user}, who is not in {self._name}_users.", "warning")
+        return None
+
+    def _hear(self, event: Event) -> None:
+        if not (event.type == "pulse" and event.thread and (event.detail or event.approval)):
+            return
+        services = self._core.services
+        text, buttons = f"{event.text}\n\n{event.detail}", []
+        run = services.stores.chores.last_run(event.thread.removeprefix(CHORE_THREAD_PREFIX))
+        if event.approval and run and run.approval_id:
+            text = wording.question_of(event.approval, f'The chore "{run.chore}"')
+            buttons = wording.buttons_of(event.approval, run.approval_id, "chore")
+        for user in services.settings.users_of(self._name) if services.settings.channel_notices else ():
+            self._news.submit(self._connection.send, user, text, buttons)
+
+    def _note(self, text: str, level: Level) -> None:
+        note(self._core.services, "channel", f"{self._name.capitalize()} {text}", level)

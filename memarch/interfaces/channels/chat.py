@@ -1,0 +1,121 @@
+"""One user's chat: its messages in order, as turns of one thread, with approvals asked in between."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Protocol
+from uuid import uuid4
+
+from memarch.app.core import Core
+from memarch.app.turns import Turn
+from memarch.interfaces.channels import wording
+from memarch.interfaces.channels.transport import Button
+from memarch.records.errors import MemarchError
+from memarch.records.tools import Answer, Approval, Caller
+
+log = logging.getLogger(__name__)
+
+ANSWER_SECONDS = 600
+TYPING_SECONDS = 4
+
+_TYPED: dict[str, Answer] = {"yes": "once", "y": "once", "no": "no", "n": "no"}
+
+
+class Outbox(Protocol):
+    def send(self, user: str, text: str, buttons: Sequence[Button] = ()) -> bool:
+        """False if not all of it arrived."""
+
+    def show_typing(self, user: str) -> None: ...
+
+
+class Chat:
+    def __init__(self, core: Core, channel: str, user: str, outbox: Outbox) -> None:
+        self._core, self._channel, self._user, self._outbox = core, channel, user, outbox
+        self._in_order = ThreadPoolExecutor(1, f"memarch-{channel}")
+        self._stop = threading.Event()  # shared by all that is running or waiting
+        self._question: tuple[str, queue.SimpleQueue[Answer]] | None = None
+
+    def receive(self, text: str) -> None:
+        word = text.strip().lower().rstrip(".!")
+        if word in ("/start", "/help", ""):
+            self._outbox.send(self._user, wording.GREETING if word else "Only text is read here.")
+        elif word == "/stop":
+            self.stop()
+        else:
+            # Any other message declines an open question, or it would wait behind it.
+            was_asked = self._answer(None, _TYPED.get(word, "no"))
+            if not (was_asked and word in _TYPED):
+                self._later(partial(self._turn, text))
+
+    def press(self, question_id: str, answer: Answer) -> None:
+        if not self._answer(question_id, answer):
+            self._later(partial(self._answer_a_chore, question_id, answer))
+
+    def stop(self) -> None:
+        stopped, self._stop = self._stop, threading.Event()
+        stopped.set()
+        self._answer(None, "no")
+
+    def close(self) -> None:
+        """Messages that wait still get their turn, cut short, so that none is lost."""
+        self.stop()
+        self._in_order.shutdown()
+
+    def _later(self, work: Callable[[threading.Event], None]) -> None:
+        def run(stop: threading.Event) -> None:
+            try:
+                work(stop)
+            except MemarchError as error:
+                self._outbox.send(self._user, str(error))
+            except Exception:
+                log.exception("A turn in %s failed.", self._channel)
+                self._outbox.send(self._user, "That failed inside memarch. The output of `memarch serve` says more.")
+
+        self._in_order.submit(run, self._stop)
+
+    def _turn(self, text: str, stop: threading.Event) -> None:
+        self._outbox.show_typing(self._user)
+        domain = self._core.services.stores.domains.selected(self._channel)
+        turn = Turn(self._core, f"{self._channel}-{self._user}", domain, self._channel, stop, partial(self._ask, stop))
+        events, shown_at = [], time.monotonic()
+        for event in turn.events(text):
+            events.append(event)
+            if time.monotonic() - shown_at > TYPING_SECONDS:
+                self._outbox.show_typing(self._user)
+                shown_at = time.monotonic()
+        self._outbox.send(self._user, wording.reply_in(events))
+
+    def _ask(self, stop: threading.Event, approval: Approval) -> Answer:
+        question_id, answers = self._question = uuid4().hex[:12], queue.SimpleQueue[Answer]()
+        question, buttons = (
+            wording.question_of(approval, "The model"),
+            wording.buttons_of(approval, question_id, "chat"),
+        )
+        try:
+            if stop.is_set() or not self._outbox.send(self._user, question, buttons):
+                return "no"
+            return answers.get(timeout=ANSWER_SECONDS)
+        except queue.Empty:
+            self._outbox.send(self._user, "There was no answer, so it was not allowed.")
+            return "no"
+        finally:
+            self._question = None
+
+    def _answer(self, question_id: str | None, answer: Answer) -> bool:
+        if (question := self._question) is None or question_id not in (None, question[0]):
+            return False
+        question[1].put(answer)
+        return True
+
+    def _answer_a_chore(self, question_id: str, answer: Answer, stop: threading.Event) -> None:
+        chores = self._core.services.stores.chores
+        runs = filter(None, (chores.last_run(chore.name) for chore in chores.everything()))
+        if (run := next((one for one in runs if one.approval_id == question_id), None)) is None:
+            self._outbox.send(self._user, "That question is no longer open.")
+            return
+        arguments = {"name": run.chore, "answer": answer, "approval_id": question_id}
+        self._core.call("answer_chore", arguments, Caller(self._channel, stop=stop))
