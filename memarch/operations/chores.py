@@ -126,7 +126,7 @@ def remove_chore(context: Context, asked: Named) -> Chores:
 
 @operation("write")
 def run_chore(context: Context, asked: Named) -> RunReport:
-    """Run a chore now, in this process, until it ends or is parked at an approval. Its schedule stays as it is."""
+    """Run a chore now, in this process, until it ends or is parked at an approval."""
     return _runs(context).run_now(asked.name, context.caller.stop)
 
 

@@ -54,11 +54,11 @@ def set_config(context: Context, asked: SetInput) -> Config:
         except ConfigError as error:
             raise InputError(f"Nothing was changed. {error}") from None
         places = {name: _place_of(name, settings) for name in secrets}
+        if homeless := [name for name in secrets if secrets[name] and not places[name]]:
+            raise InputError(f"Nothing was changed. {homeless[0]} is kept for an endpoint, and none is set.")
         for name, secret in secrets.items():
             if place := places[name]:
                 services.keys.set(place, secret)
-            elif secret:
-                raise InputError(f"Nothing was changed. {name} is kept for an endpoint, and none is set.")
         if changes:
             home.write(CONFIG_FILE, text)
     return _shown(services, settings, None)

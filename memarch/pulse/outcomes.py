@@ -114,7 +114,9 @@ def announce(services: Services, chore: Chore, run: Run, approval: Approval | No
     line = LogLine(at=services.clock(), type="chore", level=level, chore=chore.name, text=f"The chore {told}")
     services.stores.pulse.log(line)
     text = f'The chore "{chore.name}" {told}'
-    services.events.publish(Event(type="pulse", thread=chore.thread, text=text, detail=report.result))
+    services.events.publish(
+        Event(type="pulse", thread=chore.thread, text=text, detail=report.result, approval=approval)
+    )
     return report
 
 

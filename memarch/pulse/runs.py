@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # The limits on steps and tokens end a run long before this does.
 MAX_NODES = 1_000_000
 
-_INTERRUPTED = Outcome("stopped", "memarch ended during this run, and has not repeated it.")
+_INTERRUPTED = Outcome("stopped", "This run was interrupted, and has not been repeated.")
 _FORGOTTEN = Outcome("stopped", "A forget may have borne on this run, so the run's work was dropped.")
 
 
@@ -63,12 +63,11 @@ class Runs:
         with suppress(AlreadyRunning), self._holding(name):
             if (chore := self._take_if_due(name)) and not self._parked(chore):
                 self._start(chore, stop)
-                self._take_if_due(name)  # A run that outlasts its interval is not followed by another at once.
 
     def answer(self, name: str, answer: Answer, approval_id: str | None, stop: threading.Event) -> RunReport:
         from langgraph.types import Command
 
-        with self._holding(name):
+        with self._holding(name, wait_seconds=2):  # The question is announced just before its run lets go.
             chore = self.chore(name)
             run = self._parked(chore)
             if run is None or approval_id not in (None, run.approval_id):
@@ -92,9 +91,9 @@ class Runs:
         return [self._report(chores[run.chore], run) for run in store.runs(name, limit) if run.chore in chores]
 
     @contextmanager
-    def _holding(self, name: str) -> Iterator[None]:
+    def _holding(self, name: str, wait_seconds: float = 0) -> Iterator[None]:
         try:
-            held = self.services.stores.home.lock(f"chore {name}").acquire(blocking=False)
+            held = self.services.stores.home.lock(f"chore {name}").acquire(timeout=wait_seconds)
         except Timeout:
             raise AlreadyRunning(f'The chore "{name}" is running. Try again when it has ended.') from None
         with held:
@@ -142,6 +141,7 @@ class Runs:
         except MemarchError as error:
             outcome = Outcome("failed", str(error))
         with services.stores.transaction():
+            self._take_if_due(chore.name)  # A run that outlasts its interval is not followed by another at once.
             if services.stores.erasures.count() == erasures:
                 run = outcomes.keep(services, chore, run, outcome)
         if run.status == "running":  # A forget ran meanwhile, and could not see what the run said after it.

@@ -78,13 +78,16 @@ class Scheduler:
             if not self._lead.is_locked:
                 self._lead.acquire(blocking=False)
             self._start_what_is_due(services)
-            self._fault = ""
         except Timeout:
             return
         except MemarchError as error:
-            if str(error) != self._fault:
-                log.warning("The pulse can start nothing for now. %s", error)
+            self._complain(error)
+
+    def _complain(self, error: MemarchError) -> None:
+        """Once, since a full disk fails every beat."""
+        if str(error) != self._fault:
             self._fault = str(error)
+            log.warning("The pulse cannot do its work for now. %s", error)
 
     def _start_what_is_due(self, services: Services) -> None:
         stores, now = services.stores, services.clock()
@@ -103,6 +106,8 @@ class Scheduler:
             try:
                 if not stop.is_set():
                     work(stop)
+            except MemarchError as error:
+                self._complain(error)
             except Exception as error:
                 log.exception("A %s job of the pulse failed.", key[0])
                 with suppress(MemarchError):

@@ -25,6 +25,7 @@ def rescheduled(chore: Chore, now: datetime) -> Chore:
 def next_by_cron(line: str, now: datetime) -> datetime:
     """In the system's time zone, and by cron's own rules where APScheduler's differ."""
     from apscheduler.triggers.cron import CronTrigger
+    from tzlocal import get_localzone
 
     try:
         if len(fields := line.lower().split()) != 5:
@@ -33,7 +34,8 @@ def next_by_cron(line: str, now: datetime) -> datetime:
         by_date, by_weekday = {"day": day}, {"day_of_week": _weekdays(weekday)}
         # Given both a date and a weekday, cron runs on either.
         days = [by_date | by_weekday] if "*" in (day[0], weekday[0]) else [by_date, by_weekday]
-        triggers = [CronTrigger(minute=minute, hour=hour, month=month, end_date=now + _HORIZON, **one) for one in days]
+        shared = {"minute": minute, "hour": hour, "month": month, "end_date": now + _HORIZON}
+        triggers = [CronTrigger(timezone=get_localzone(), **shared, **one) for one in days]
         times = [trigger.get_next_fire_time(None, now + timedelta(seconds=1)) for trigger in triggers]
         if not any(times):
             raise ValueError("that day never comes")
@@ -41,8 +43,9 @@ def next_by_cron(line: str, now: datetime) -> datetime:
         raise InputError(
             f'"{line}" is no cron line ({error}). Give minute, hour, day, month and weekday, such as "0 8 * * mon-fri".'
         ) from None
-    soonest: datetime = min(filter(None, times))
-    return soonest.astimezone(UTC)
+    soonest: datetime = min(one.astimezone(UTC) for one in times if one)
+    is_repeated_hour = soonest.astimezone(get_localzone()).fold  # The clocks have gone back.
+    return next_by_cron(line, soonest) if is_repeated_hour and hour[0] != "*" else soonest
 
 
 def _weekdays(field: str) -> str:

@@ -1,0 +1,126 @@
+import json
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from memarch import Memarch
+from memarch.pulse.drift import sustained_drop
+from memarch.stores.chroma import ChromaDirectory
+from memarch.stores.home import Home
+from tests.support.homes import free_port
+from tests.support.model_server import Say
+
+
+def faults(memarch, **options):
+    """By check. The sandbox's depends on the system."""
+    findings = memarch.call("check_health", options)["findings"]
+    found = {one["check"]: one for one in findings if one["status"] != "ok" and one["check"] != "sandbox"}
+    assert all(one["remedy"] for one in found.values())
+    return found
+
+
+def damage(home, script):
+    with closing(sqlite3.connect(home / "memory.db")) as connection:
+        connection.executescript(script)
+
+
+def test_a_home_in_use_is_healthy(agent, tmp_path):
+    (note := tmp_path / "note.md").write_text("# Lichens\n\nThey grow slowly.")
+    agent.call("ingest_documents", {"path": str(note)})
+    agent.chat("I live in Porto")
+    agent.forget(agent.save("My cat is called Zorblatt").id)
+    agent.call("reindex")
+    assert faults(agent) == {}
+
+
+def test_fix_repairs_the_index_and_the_links_and_loses_nothing(memarch, home):
+    cat, gone = memarch.save("My cat is called Zorblatt"), memarch.save("I live in Porto")
+    memarch.save("I play the bassoon")
+    memarch.call("link_memories", {"source": cat.id, "target": gone.id})
+    damage(home, f"DELETE FROM memories WHERE id = '{gone.id}'; DELETE FROM passages WHERE owner_id = '{cat.id}'")
+    assert {name: one["fixable"] for name, one in faults(memarch).items()} == {"index": True, "links": True}
+
+    fixed = memarch.call("check_health", {"fix": True})
+
+    assert (fixed["status"], [one["check"] for one in fixed["fixed"]]) == ("ok", ["index", "links"])
+    assert memarch.recall("What is my cat called?")[0].id == cat.id
+    assert "bassoon" in memarch.recall("Which instrument do I play?")[0].text
+
+
+def test_vectors_that_chroma_has_lost_are_found_and_put_back(memarch, home):
+    memarch.save("I live in Porto")
+    memarch.call("reindex")
+    chroma = ChromaDirectory.of(Home(home))
+    with chroma.locked():
+        chroma._collection("semantic").delete(ids=list(map(str, chroma.ids("semantic"))))
+    assert faults(memarch)["index"]["detail"] == "Vectors that Chroma has lost: 1."
+    assert faults(memarch, fix=True) == {}
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [("DROP TABLE topics", "lacks topics"), ("UPDATE alembic_version SET version_num = '9'", "format 9")],
+)
+def test_a_schema_that_does_not_fit_is_critical(memarch, home, script, cause):
+    damage(home, script)
+    found = faults(memarch, fix=True)["schema"]
+    assert (found["status"], cause in found["detail"]) == ("critical", True)
+
+
+def test_damaged_databases_are_critical(home, cli):
+    with Memarch(home) as memarch:
+        memarch.save("I live in Porto")
+    (home / "checkpoints.db").write_bytes(b"not a database" * 100)
+    with Memarch(home) as memarch:
+        assert "checkpoints.db is damaged" in faults(memarch)["database"]["detail"]
+    with (home / "memory.db").open("r+b") as file:
+        file.seek(20 * 4_096)
+        file.write(b"\xff" * 4_096)
+    shown = cli("doctor", "--fix", status=1).stdout
+    assert ("critical database" in shown, "from a backup" in shown) == (True, True)
+
+
+def test_faulty_files_an_unreachable_model_a_full_disk_and_a_deaf_bot_are_named(home, monkeypatch):
+    (home / "specialists").mkdir(parents=True)
+    (home / "specialists/cook.md").write_text("---\ntype: cooking\n---\nYou cook.")
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: shutil._ntuple_diskusage(10**9, 10**9, 10**6))
+    settings = {"model": "gone", "base_url": f"http://127.0.0.1:{free_port()}/v1", "telegram_token": "1:made-up"}
+    with Memarch(home, **settings) as memarch:
+        found = faults(memarch)
+    levels = {name: one["status"] for name, one in found.items()}
+    assert levels == {"disk": "critical", "blueprints": "warning", "model": "critical", "telegram": "warning"}
+    assert found["blueprints"]["detail"] == 'specialists/cook.md has the type "cooking", which no blueprint has.'
+
+
+def test_a_sustained_drop_shows_for_the_model_and_for_the_chore(agent, server):
+    def runs(times, *judged):
+        server.otherwise = lambda request: Say(json.dumps({"faults": judged}))
+        for _ in range(times):
+            agent.call("run_chore", {"name": "digest"})
+        return [one["detail"] for one in agent.call("check_health")["findings"] if one["check"] == "grades"]
+
+    agent.call("add_chore", {"name": "digest", "specialist": "nlp-researcher"})
+    assert runs(5) == runs(2, "It is empty.") == []
+    assert runs(1, "It is empty.") == [
+        "The grades of scripted at research jobs have fallen from A to F over the last 3.",
+        'The grades of the chore "digest" have fallen from A to F over the last 3.',
+    ]
+    assert runs(1) == []
+
+
+def test_cusum_tells_a_drop_from_noise():
+    def alarms(chance_before, chance_after):
+        dice = random.Random(1)
+        histories = (
+            [float(dice.random() < chance) for chance in [chance_before] * 30 + [chance_after] * 12] for _ in range(400)
+        )
+        return sum(sustained_drop(history) is not None for history in histories) / 400
+
+    assert alarms(0.9, 0.9) < 0.02
+    assert alarms(0.5, 0.5) < 0.1
+    assert alarms(0.9, 0.3) > 0.8
+    assert sustained_drop([1.0] * 10 + [0.6] * 15) == (1.0, pytest.approx(0.6), 15)
+    assert sustained_drop([0.0] * 30) is None
