@@ -70,10 +70,10 @@ def outcome_of(state: Any, chore: Chore, services: Services, stop: threading.Eve
 def erase(services: Services, chore: Chore, run: Run) -> None:
     """All that the run has said and learned."""
     stores, order_id = services.stores, message_id(chore.domain, chore.thread, run.id)
-    thread = stores.transcripts.everything(chore.domain, chore.thread)
+    thread = [one for one in stores.transcripts.everything(chore.domain, chore.thread) if one.client == CHORE_CLIENT]
     start = next((n for n, one in enumerate(thread) if one.id == order_id), 0)
-    stated = stores.memories.get(key for _, key in stores.memories.mentioned_in([order_id], stated=True))
-    learned = [one for one in stated if one.client == CHORE_CLIENT and one.recorded_at >= run.started_at]
+    recent = (one for one in stores.memories.everything(chore.domain) if one.recorded_at >= run.started_at)
+    learned = [one for one in recent if one.client == CHORE_CLIENT and f'"{chore.name}"' in one.text]
     plan = Plan(learned, thread[start:], threads={CHORE_RUN_PREFIX + chore.thread}, leaves_tombstones=False)
     services.eraser.forget(lambda planner: plan)
 
@@ -98,6 +98,8 @@ def keep(services: Services, chore: Chore, run: Run, outcome: Outcome) -> Run:
         stores.memories.mention(given, order_id, stated=False)
         if not is_parked:
             result = _message(services, chore, _result_name(run), "assistant", outcome.text, run.status == "done")
+            if result.searchable:  # Earlier results are out of date, and there may be thousands.
+                stores.transcripts.keep_out_of_search(chore.domain, chore.thread, CHORE_CLIENT)
             stores.transcripts.append([result])
             stores.memories.mention(given, result.id, stated=False)
             stores.calls.clear(order_id)

@@ -51,6 +51,13 @@ class TranscriptStore:
             if message.searchable:
                 self._passages.add("message", message.domain, [(message.id, text)])
 
+    def keep_out_of_search(self, domain: str, thread: str, client: str) -> None:
+        """All that the client has said in the thread so far."""
+        said = (_m.domain == domain, _m.thread == thread, _m.client == client, _m.searchable.is_(True))
+        with self._database.write() as connection:
+            hidden = connection.execute(update(messages).where(*said).values(searchable=False).returning(_m.id))
+            self._passages.remove(hidden.scalars().all())
+
     def delete(self, ids: Sequence[str]) -> None:
         with self._database.write() as connection:
             for batch in batches(ids):

@@ -62,6 +62,7 @@ def test_a_chores_words_are_not_the_users_facts_and_its_runs_do_not_flood_memory
     add(agent, description="I live in Tromsø. Find my weather.")
     run(agent)
     run(agent)
+    assert len(agent.call("search_transcripts", {"query": "understood"})["hits"]) == 1
     assert texts(agent) == ['The analysis task "digest" was done.']
 
 
