@@ -35,6 +35,16 @@ def _checked_address(url: str) -> str:
     return url.strip().rstrip("/")
 
 
+def _checked_folder(path: Path) -> Path:
+    try:
+        path.expanduser()
+    except RuntimeError:
+        raise ValueError("begins with ~ and the name of no user") from None
+    if "\0" in str(path):
+        raise ValueError("must not hold a null character")
+    return path
+
+
 def _user_ids(given: object) -> list[str]:
     """As text, since Discord's are too large for JavaScript's numbers."""
     ids = [str(one) for one in given] if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
@@ -44,6 +54,7 @@ def _user_ids(given: object) -> list[str]:
 
 
 Address = Annotated[str, AfterValidator(_checked_address)]
+Folder = Annotated[Path, AfterValidator(_checked_folder)]
 UserIds = Annotated[list[str], BeforeValidator(_user_ids)]
 
 
@@ -99,11 +110,11 @@ class Settings(BaseSettings):
     relevance_weight: float = Field(0.8, ge=0, description="The share of relevance in a memory's score.")
     importance_weight: float = Field(0.13, ge=0, description="The share of importance.")
     recency_weight: float = Field(0.07, ge=0, description="The share of recency, which falls 1% a day to 0.1.")
-    workspace: Path | None = Field(None, description="The folder that tools work in. Unset: `workspace` in the home.")
+    workspace: Folder | None = Field(None, description="The folder that tools work in. Unset: `workspace` in the home.")
     sandbox: Literal["bubblewrap", "docker"] = Field("bubblewrap", description="What confines commands.")
     sandbox_image: str = Field("python:3.12-slim", description="The image, with Docker.")
     sandbox_network: bool = Field(False, description="Let commands use the network, this machine's ports included.")
-    sandbox_paths: list[Path] = Field([], description="More folders that commands may read, with bubblewrap.")
+    sandbox_paths: list[Folder] = Field([], description="More folders that commands may read, with bubblewrap.")
     command_seconds: float = Field(120, gt=0, le=86_400, description="The time limit of a command or an MCP tool.")
     max_steps: int = Field(25, ge=1, le=500, description="Model calls in one turn, or in one step of a task.")
     max_tokens: int = Field(500_000, ge=1, description="Tokens in and out, in one turn or one whole task.")

@@ -97,6 +97,7 @@ def test_a_change_keeps_the_files_comments_and_its_tables(config, home):
     [
         ({"retries": 1, "timeout": "soon", "api_key": KEY}, "timeout"),
         ({"max_steps": 0}, "max_steps"),
+        ({"workspace": "~no-such-user/work"}, "name of no user"),
         ({"modle": "x"}, 'no setting "modle"'),
         ({"base_url": None}, "has no endpoint"),
         ({"telegram_users": ["@me"]}, "numeric user ids"),
