@@ -56,7 +56,7 @@ def _of_lines(text: _Text) -> Iterator[Value | Unreadable]:
     """A half-written last line is no fault: its program is still writing, and the next import gets it."""
     half_written: Unreadable | None = None
     for number, line in enumerate(iter(lambda: text.stream.readline(MAX_RECORD_CHARS + 1), ""), 1):
-        where, record = f"line {number}", line.strip(_BLANK)
+        where, record = f"line {number}", line.strip(_BLANK).removesuffix(",")
         if record and half_written:
             yield half_written
             half_written = None
@@ -70,7 +70,7 @@ def _of_lines(text: _Text) -> Iterator[Value | Unreadable]:
             except RecursionError:
                 yield Unreadable(where, _TOO_DEEP)
             except ValueError as error:
-                if number > 1 and _may_only_be_cut(error) and record.startswith("{"):
+                if number > 1 and record.startswith("{") and _may_only_be_cut(error) and not _is_closed(error):
                     half_written = Unreadable(where, "not valid JSON")
                 else:
                     yield Unreadable(where, "not valid JSON")
@@ -123,3 +123,10 @@ def _may_only_be_cut(error: ValueError) -> bool:
     if not isinstance(error, json.JSONDecodeError):
         return False
     return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 16
+
+
+def _is_closed(error: ValueError) -> bool:
+    """A line that goes wrong at or after its closing brace was written to its end."""
+    if not isinstance(error, json.JSONDecodeError) or error.msg.startswith("Unterminated"):
+        return False
+    return error.msg == "Extra data" or "}" in error.doc[error.pos :]

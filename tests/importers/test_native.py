@@ -69,3 +69,10 @@ def test_without_waiting_keywords_work_at_once(memarch, tmp_path):
         memarch, write_transcript(tmp_path / "t.jsonl", "the quokka", *(f"filler {n}" for n in range(200))), wait=False
     )
     assert memarch.call("search_transcripts", {"query": "quokka"})["hits"][0]["text"] == "the quokka"
+
+
+@pytest.mark.parametrize(("end", "counts"), [('x"},', (2, 0, 0)), ('x",}', (1, 0, 1)), ("x}", (1, 0, 0))])
+def test_a_faulty_last_line_is_counted_unless_it_is_only_cut(memarch, tmp_path, end, counts):
+    file = Path(write_transcript(tmp_path / "t.jsonl", "fine"))
+    file.write_text(file.read_text() + '{"thread": "t1", "id": "2", "role": "user", "content": "' + end)
+    assert imported(memarch, file) == counts
