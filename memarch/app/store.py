@@ -57,7 +57,7 @@ class GatedStore(BaseStore):
         rest = _storable({name: one for name, one in value.items() if name != field}, core.services.known_secrets)
         found = self._held(op.namespace, op.key)
         old = found[0] if found and found[0].is_current(core.services.clock()) else None
-        replaces = [old.id] if old and old.text != value[field] else []
+        replaces = [old.id] if old and old.text != value[field] and not self._is_shared(old) else []
         arguments = {"text": value[field], "domain": domain, "replaces": replaces}
         verdict = cast(Verdict, core.call("save_memory", arguments, self.caller))
         if verdict.id:
@@ -67,9 +67,9 @@ class GatedStore(BaseStore):
 
     def _delete(self, op: PutOp) -> None:
         if found := self._held(op.namespace, op.key):
-            items, (memory, keyed) = self.core().services.stores.items, found
-            if keyed and len(items.of([memory.id])) > 1:  # The gate merged it with what another key holds.
-                items.delete(keyed.domain, keyed.key)
+            memory, keyed = found
+            if keyed and self._is_shared(memory):
+                self.core().services.stores.items.delete(keyed.domain, keyed.key)
             else:
                 self.core().call("forget_memory", {"id": memory.id}, self.caller)
 
@@ -89,6 +89,10 @@ class GatedStore(BaseStore):
         keyed = {one.memory_id: one for one in reversed(stores.items.of(memory.id for memory in memories))}
         items = [_item(memory, keyed.get(memory.id), scores.get(memory.id)) for memory in memories]
         return (_passing(items, op.filter) if op.filter else items)[op.offset : end]
+
+    def _is_shared(self, memory: Memory) -> bool:
+        """The gate merges repeats, so two keys can hold one memory."""
+        return len(self.core().services.stores.items.of([memory.id])) > 1
 
     def _held(self, namespace: Sequence[str], key: str) -> tuple[Memory, Keyed | None] | None:
         """A memory that was saved in another way has its id for a key."""

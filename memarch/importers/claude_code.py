@@ -33,15 +33,14 @@ def _typed(record: Json) -> str:
 
 @dataclass
 class _Session:
-    last_prompts: dict[str, str]  # by their parents
-    abandoned: set[str] = field(default_factory=set)
+    abandoned: set[str]
     own_calls: set[str] = field(default_factory=set)
     reply: Said | None = None  # It is written a block on each line.
     reply_id: str | None = None
 
     def line(self, record: Json) -> Iterator[Item]:
         uuid, parent, typed = record.get("uuid"), record.get("parentUuid"), _typed(record)
-        if parent in self.abandoned or (typed and parent and self.last_prompts.get(parent, uuid) != uuid):
+        if parent in self.abandoned:
             self.abandoned.add(record["uuid"])
         is_turn = record.get("type") in ("user", "assistant") and uuid not in self.abandoned
         if not is_turn or record.get("isSidechain") or record.get("isApiErrorMessage"):
@@ -75,10 +74,22 @@ class _Session:
             self.reply, self.reply_id = block, reply_id
 
 
+def _taken_back(values: Values) -> set[str]:
+    """Going back in a session puts a second prompt after the same turn, and leaves the first in the file."""
+    turn_before, last_prompts, found = dict[str, str](), dict[str, str](), set[str]()
+    for record in (one.data for one in values() if isinstance(one, Value) and isinstance(one.data, dict)):
+        uuid, parent = str(record.get("uuid")), str(record.get("parentUuid") or "")
+        follows = turn_before.get(parent, parent)
+        if not _typed(record):
+            turn_before[uuid] = follows if follows and record.get("type") != "assistant" else uuid
+        elif follows:
+            found |= {last_prompts.get(follows, uuid)} - {uuid}
+            last_prompts[follows] = uuid
+    return found
+
+
 def _read(values: Values) -> Iterator[Item]:
-    """Going back in a session gives a line a second prompt as its child, and leaves the first in the file."""
-    records = (one.data for one in values() if isinstance(one, Value) and isinstance(one.data, dict))
-    session = _Session({str(one.get("parentUuid")): str(one.get("uuid")) for one in records if _typed(one)})
+    session = _Session(_taken_back(values))
     yield from each(values, session.line)
     yield from session.ended()
 

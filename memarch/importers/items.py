@@ -89,9 +89,9 @@ def moment_of(value: Any) -> datetime | None:
 
 
 def without_tags(text: str, *tags: str) -> str:
-    """Without each of those tags and what it encloses."""
+    """Without each of those tags and what it encloses. One that is never closed is only being talked about."""
     for tag in tags:
-        text = re.sub(f"<{tag}>.*?(?:</{tag}>|\\Z)", "", text, flags=re.S) if f"<{tag}>" in text else text
+        text = re.sub(f"<{tag}>(?:(?!</?{tag}>).)*+</{tag}>", "", text, flags=re.S) if f"</{tag}>" in text else text
     return text
 
 

@@ -1,5 +1,6 @@
 """Messages as OpenAI's API takes them. They have no ids and no times."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 
@@ -19,8 +20,9 @@ def _recognises(record: Json) -> bool:
 
 def _read(values: Values) -> Iterator[Item]:
     """A conversation is an object's `messages`, an array of messages, or a run of lines that are messages."""
+    openings = Counter[str]()
     for _, run in groupby(_messages(values), key=lambda one: one[0]):
-        yield from _conversation(value for _, value in run)
+        yield from _conversation((value for _, value in run), openings)
 
 
 def _messages(values: Values) -> Iterator[tuple[object, Value | Unreadable]]:
@@ -34,12 +36,13 @@ def _messages(values: Values) -> Iterator[tuple[object, Value | Unreadable]]:
             yield (conversation := value.group), value
 
 
-def _conversation(values: Iterable[Value | Unreadable]) -> Iterator[Item]:
+def _conversation(values: Iterable[Value | Unreadable], openings: Counter[str]) -> Iterator[Item]:
     """An id covers all that came before, so a conversation that has grown adds only its new messages."""
     items = map(_said, values)
     opening = list(islice(items, 8))
     texts = [one.text for one in opening if isinstance(one, Said) and one.text]
-    thread, so_far = f"{NAME}-{digest(*texts[:2])}", ""
+    openings[key := digest(*texts[:2])] += 1
+    thread, so_far = f"{NAME}-{key}" + (f"-{openings[key]}" if openings[key] > 1 else ""), ""
     for item in chain(opening, items):
         if isinstance(item, Said):
             so_far = digest(so_far, item.role, item.text)

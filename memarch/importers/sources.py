@@ -21,7 +21,7 @@ FACTS_FILE = "memarch-facts.md"
 FAULTS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError)
 
 # An account's details, a tool's output and an agent's notes, which lie beside the transcripts.
-_NOT_READ = frozenset({"user.json", "users.json", "tool-results", "memory", "__MACOSX", "node_modules", FACTS_FILE})
+_NOT_READ = frozenset({"user.json", "users.json", "tool-results", "__MACOSX", "node_modules", FACTS_FILE})
 
 
 class Source(NamedTuple):
@@ -54,6 +54,8 @@ def _files_below(top: Path) -> list[Path]:
     found: list[Path] = []
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name not in _NOT_READ and name != ".git"]
+        if Path(folder).name == "memory":  # Claude Code's own notes, beside its sessions.
+            names = [name for name in names if not name.endswith(".md")]
         found += (file for name in names if name not in _NOT_READ and (file := Path(folder, name)).is_file())
         if len(found) > MAX_FILES:
             raise InputError(f"{top} holds more than the limit of {MAX_FILES:,} files. Name a smaller folder.")

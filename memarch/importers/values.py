@@ -17,6 +17,7 @@ _TOO_LONG = f"longer than the limit of {MAX_RECORD_CHARS:,} characters"
 _TOO_DEEP = "nested more deeply than the limit of about 1,000 levels"
 _WRAPPERS = ("conversations", "results")
 _OPENS_A_LIST = re.compile(rf'\[|\{{\s*"(?:{"|".join(_WRAPPERS)})"\s*:\s*\[')
+_OPENS_OVER_LINES = re.compile(r'\{(?:\s*"\w+"\s*:\s*\[)?[ \t]*\n')
 _BETWEEN_VALUES = re.compile(f"[{_BLANK},]*")
 _A_WHOLE_LINE = re.compile(r'^\{ ?".*\}[ \t]*$', re.M)
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -32,7 +33,7 @@ def read_values(source: Source) -> Iterator[Value | Unreadable]:
         head = sample.decode(unicode_encoding(sample), errors="ignore").replace("\r", "\n").lstrip(_BLANK)
         # A long first line shows no end within the sample.
         is_lines = _A_WHOLE_LINE.search(head) or (head.startswith("{") and "\n" not in head)
-        if _OPENS_A_LIST.match(head) or (head.startswith("{") and not is_lines):
+        if _OPENS_A_LIST.match(head) or _OPENS_OVER_LINES.match(head) or (head.startswith("{") and not is_lines):
             yield from _of_a_document(text)
         elif is_lines:
             yield from _of_lines(text)

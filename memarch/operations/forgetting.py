@@ -10,6 +10,8 @@ from memarch.records.fields import Arguments, Name
 from memarch.records.tools import Approval
 from memarch.records.verdicts import Receipt
 
+UNSEARCHED = "perhaps places that this client may not search"
+
 
 class _Previewable(Arguments):
     preview: bool = Field(False, description="Only report what would be erased.")
@@ -44,9 +46,14 @@ def _asks_to_forget(context: Context, asked: ForgetInput) -> Approval:
 @operation("destructive", "model", "mcp", asks=_asks_to_forget)
 def forget_memory(context: Context, asked: ForgetInput) -> Receipt:
     """Erase a memory for good, with its earlier versions and its traces in messages. Only when the user asks."""
-    return context.services.eraser.forget(
-        lambda plan: plan.for_memories([context.memory(asked.id)]), preview=asked.preview
-    )
+    caller, eraser = context.caller, context.services.eraser
+    receipt = eraser.forget(lambda plan: plan.for_memories([context.memory(asked.id)]), preview=asked.preview)
+    if caller.domains is None and caller.may_see_sensitive:
+        return receipt
+    # Where else its words are, and even whether, would tell of what this caller may not see.
+    shown = {memory.id for memory in context.visible([one.id for one in receipt.memories])}
+    limited = {"remaining": [UNSEARCHED], "memories": [one for one in receipt.memories if one.id in shown]}
+    return receipt.model_copy(update=limited)
 
 
 @operation("destructive")

@@ -129,7 +129,14 @@ class ImportRun:
         stores, batch = self.context.services.stores, self._batch
         self._batch, self._batch_chars = [], 0
         with stores.transaction():
-            added = stores.transcripts.append(without_forgotten(batch, stores.erasures))
+            allowed = without_forgotten(batch, stores.erasures)
+            kept = {message.id: message for message in allowed}
+            # A reply is written block by block, so an earlier import may have had only its start.
+            grown = [old for old in stores.transcripts.get(kept) if kept[old.id].text.startswith(f"{old.text}\n\n")]
+            stores.passages.remove([old.id for old in grown])
+            for old in grown:
+                stores.transcripts.rewrite(old, kept[old.id].text)
+            added = len(grown) + stores.transcripts.append(allowed)
         self.counts["imported"] += added
         self.counts["skipped"] += len(batch) - added
         self.context.on_progress("Reading", sum(self.counts.values()), 0)

@@ -22,6 +22,9 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     ".toml": tomllib.loads,
     **dict.fromkeys((".yaml", ".yml"), lambda text: list(yaml.parse(text, yaml.SafeLoader))),
 }
+_ALLOWS_COMMENTS = re.compile(r"(?:\b[tj]sconfig[\w.-]*|\.vscode/[^/]+|devcontainer|\.eslintrc)\.json$")
+# Escapes, strings, comments, and a pattern's character classes.
+_NOT_CODE = re.compile(r"""\\.|(["'`])(?:\\.|(?!\1).)*+\1|//.*|/\*(?s:.*?)\*/|\[[^][\s]*\]""")
 _BRACED = frozenset(".c .cc .cpp .cs .css .go .h .java .js .jsx .kt .php .rs .swift .ts .tsx".split())
 _MAY_BE_EMPTY = frozenset({"__init__.py", "py.typed", ".gitkeep", "conftest.py"})
 _PLACEHOLDER = re.compile(
@@ -49,13 +52,17 @@ def _broken(name: str, text: str) -> str | None:
     suffix, body = path.suffix.lower(), text.strip()
     if not body:
         return None if path.name in _MAY_BE_EMPTY else "is empty."
-    if parse := _PARSERS.get(suffix):
+    if (parse := _PARSERS.get(suffix)) and not _ALLOWS_COMMENTS.search(name):
         try:
             parse(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError, yaml.YAMLError) as error:
             return f"has a syntax error: {' '.join(str(error).replace('<unknown>, ', '').split())}."
     is_cut = (
-        (suffix in _BRACED and body.count("{") > body.count("}"))
+        (
+            suffix in _BRACED
+            and (code := _NOT_CODE.sub("", body)).count("{") > code.count("}")
+            and body.count("{") > body.count("}")
+        )
         or (suffix == ".md" and len(re.findall(r"^ {0,3}```", body, re.M)) % 2)
         or (suffix in (".html", ".htm") and "<html" in body.lower() and "</html>" not in body.lower())
     )

@@ -141,7 +141,7 @@ def test_a_long_turn_stays_within_the_context_and_keeps_few_checkpoints(agent, s
     [
         ("a.py", "def f(:\n", "def f(): ...\n", "syntax error"),
         ("a.json", '{"a": 1,}', '{"a": 1}', "syntax error"),
-        ("a.js", "function f() {\n  if (a) {", "function f() {}", "looks cut off"),
+        ("a.js", "function f() {\n  if (a) {", 'function f() { log("{"); }', "looks cut off"),
         ("a.py", "x = 1\n# ... rest of the code\n", "x = 1\n", "placeholder on line 2"),
     ],
 )

@@ -151,7 +151,13 @@ PLAIN = [
 
 
 @pytest.mark.parametrize(
-    "content", [json.dumps(PLAIN), json.dumps({"messages": PLAIN}, indent=1), "\n".join(map(json.dumps, PLAIN))]
+    "content",
+    [
+        json.dumps(PLAIN),
+        json.dumps({"messages": PLAIN}, indent=1),
+        "\n".join(map(json.dumps, PLAIN)),
+        '{\n"messages": [\n' + ",\n".join(map(json.dumps, PLAIN)) + "\n]\n}",
+    ],
 )
 def test_plain_messages_have_no_date_and_so_state_no_fact(memarch, tmp_path, content):
     (tmp_path / "chat.txt").write_text(content)
@@ -199,3 +205,32 @@ def test_with_no_path_the_local_histories_are_offered(cli, tmp_path):
     write_lines(folder / "s1.jsonl", CLAUDE_CODE)
     assert "Nothing was imported" in cli("import", stdin="n\n", status=1).stderr
     assert "Imported 3 messages" in cli("import", stdin="y\n").stdout
+
+
+def test_a_prompt_that_was_taken_back_is_left_out_whatever_lies_between(memarch, tmp_path):
+    def attachment(key, parent):
+        return {"type": "attachment", "uuid": key, "parentUuid": parent}
+
+    lines = [claude_line("a", None, "Why does <system-reminder> show up?"), claude_line("b", "a", "Hm", "assistant")]
+    lines += [attachment("c", "b"), claude_line("d", "c", "NOISE"), claude_line("e", "d", "NOISE", "assistant")]
+    lines += [
+        claude_line("f", "b", "<command-name>/model</command-name>"),
+        attachment("g", "f"),
+        claude_line("h", "g", "Go on"),
+    ]
+    imported(memarch, write_lines(tmp_path / "s.jsonl", lines))
+    assert conversations(memarch) == [
+        [("user", "Why does <system-reminder> show up?"), ("assistant", "Hm"), ("user", "Go on")]
+    ]
+
+
+def test_a_reply_that_was_still_being_written_is_completed(memarch, tmp_path):
+    imported(memarch, write_lines(tmp_path / "s.jsonl", CLAUDE_CODE[:4]))
+    assert imported(memarch, write_lines(tmp_path / "s.jsonl", CLAUDE_CODE[:5]))["imported"] == 1
+    assert memarch.call("search_transcripts", {"query": "found it"})["hits"][0]["text"] == "Looking.\n\nFound it."
+
+
+def test_plain_conversations_that_open_alike_stay_apart(memarch, tmp_path):
+    chats = [{"messages": [*PLAIN, {"role": "user", "content": last}]} for last in ("One", "Two")]
+    imported(memarch, write_lines(tmp_path / "chats.jsonl", chats))
+    assert [(len(one), one[-1][1]) for one in conversations(memarch)] == [(3, "One"), (3, "Two")]

@@ -137,3 +137,17 @@ def test_an_edit_changes_one_key_and_no_other(table, key, value, indent):
     edited = with_value(Json(), json.dumps({"table": table, "z": 1}, indent=indent), ("table", key), value)
     expected = {name: one for name, one in (table | {key: value}).items() if one is not None}
     assert json.loads(edited) == {"z": 1} | ({"table": expected} if expected else {})
+
+
+def test_comments_beside_an_entry_outlast_its_change_and_its_removal(connect, tmp_path):
+    old = '[mcp_servers.memarch]\ncommand = "old"\nargs = [\n  "--tools", "topics",\n]\n\n# Mine\n[profiles.x]\na = 1\n'
+    file = written(tmp_path / "codex" / "config.toml", old)
+    assert connect("codex")["args"][-2:] == ["--tools", "topics"]
+    connect("codex", "--undo")
+    assert file.read_text().strip() == "# Mine\n[profiles.x]\na = 1"
+
+    file = written(tmp_path / FILES["vscode"][0], '{\n  "servers": {\n    // "git": {}\n  }\n}')
+    connect("vscode")
+    file.write_text(f"// Later\n{file.read_text()}")
+    connect("vscode", "--undo")
+    assert '// "git"' in file.read_text() and "memarch" not in file.read_text()

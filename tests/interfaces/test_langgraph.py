@@ -42,6 +42,8 @@ def test_a_key_is_overwritten_and_deleted_for_good(memarch, home):
     store.put(ONE, "again", {"text": "My dog is called Pixel"})
     assert texts(memarch, domain="users.1") == ["My dog is called Pixel"]
     assert files_with(home, "0000aaaa1111") == []
+    store.put(ONE, "third", {"text": "My dog is called Pixel"})
+    store.put(ONE, "third", {"text": "I play the violin"})
     store.delete(ONE, "k")
     assert (store.get(ONE, "k"), store.get(ONE, "again").value) == (None, {"text": "My dog is called Pixel"})
     store.delete(ONE, "again")

@@ -132,6 +132,8 @@ async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(mema
             assert "may not use" in (await call(tool, domain="family", **arguments))["error"]
         for hidden in (private, ill):
             assert "no memory" in (await call("forget_memory", id=hidden.id))["error"]
+        copy = await call("save_memory", text="My sister lives in Zwolle")
+        assert "family" not in str(await call("forget_memory", id=copy["id"]))
         assert "no domain" in (await call("select_domain", name="family"))["error"]
         await call("save_memory", text="User edits code in Helix")
     assert "User edits code in Helix" in texts(memarch, domain="work")

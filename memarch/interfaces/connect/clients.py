@@ -42,7 +42,13 @@ def configs_of(client: str, home: Path, hooks: bool = True) -> list[Config]:
 
     def with_server(old: Any) -> dict[str, Any]:
         kept = {key: value for key, value in dict(old or {}).items() if key != "url"}
-        return kept | server | {"env": dict(kept.get("env") or {}) | {"MEMARCH_HOME": str(home)}}
+        was = list(kept.get("args") or [])
+        tool_sets = was[was.index("--tools") :][:2] if "--tools" in was else []
+        return (
+            kept
+            | server
+            | {"args": [*server["args"], *tool_sets], "env": dict(kept.get("env") or {}) | {"MEMARCH_HOME": str(home)}}
+        )
 
     def with_hook(groups: Any) -> Any:
         line = shlex.join([command, *arguments, "--home", str(home), "hook"])
