@@ -39,6 +39,10 @@ def expiry(statement: Statement, layer: Layer, at: datetime) -> datetime | None:
     return end
 
 
+def is_about_health(reading: Reading) -> bool:
+    return reading.attribute in _HEALTH
+
+
 def new_memory(statement: Statement, reading: Reading, claim: Claim, now: datetime) -> Memory:
     at, layer = statement.at or now, statement.layer or layer_of(reading)
     began = datetime.combine(claim.day, at.timetz()) if claim.day else at
@@ -55,7 +59,7 @@ def new_memory(statement: Statement, reading: Reading, claim: Claim, now: dateti
         source=statement.source,
         confidence=CONFIDENCE[statement.source],
         client=statement.client,
-        sensitive=layer in SENSITIVE_LAYERS or reading.attribute in _HEALTH,
+        sensitive=layer in SENSITIVE_LAYERS or is_about_health(reading),
         at=at,
         last_stated_at=at,
         recorded_at=now,

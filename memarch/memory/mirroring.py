@@ -27,6 +27,8 @@ class Mirroring:
         name = getattr(mirror, "name", None)
         if not (name and isinstance(name, str) and all(hasattr(mirror, one) for one in ("add", "retire", "erase"))):
             raise InputError("A mirror needs a name, and the methods add, retire and erase.")
+        if self._attached.get(name, mirror) != mirror:
+            raise InputError(f'Another mirror is attached as "{name}". Give this one a name of its own.')
         self._stores.outbox.open(name, self._clock())
         self._attached[name] = mirror
         self.deliver(insist=True)

@@ -89,8 +89,13 @@ class Context:
         return text[offset:end], end if end < len(text) else None
 
     def hidden_among(self, ids: Sequence[str]) -> set[str]:
-        """The memories and messages that this caller may not see."""
-        return set() if self.caller.may_see_sensitive else self.services.stores.memories.sensitive_among(ids)
+        """The memories, messages and topics that this caller may not see."""
+        if self.caller.may_see_sensitive:
+            return set()
+        stores = self.services.stores
+        return stores.memories.sensitive_among(ids) | {
+            one.id for one in stores.topics.everything() if one.private and one.id in ids
+        }
 
     def visible(self, ids: Sequence[str]) -> list[Memory]:
         """Those of the memories that exist, as far as this caller may know."""

@@ -37,6 +37,8 @@ class Topics(Record):
 @operation("write", "model", "mcp:topics")
 def capture_topic(context: Context, asked: CaptureInput) -> Topic:
     """Note something that is open right now, for a day. The same title updates it."""
+    from memarch.memory.lifetimes import is_about_health
+
     services, domain = context.services, context.domain(asked.domain)
     title, note = (redact(text, services.known_secrets) for text in (asked.title, asked.note))
     now = services.clock()
@@ -47,6 +49,8 @@ def capture_topic(context: Context, asked: CaptureInput) -> Topic:
         note=note,
         status=asked.status,
         client=context.caller.client,
+        private=context.caller.has_read_outside
+        or any(is_about_health(services.reader.read(one)) for one in (title, note) if one),
         at=now,
         expires_at=now + timedelta(hours=asked.hours),
     )
@@ -57,16 +61,19 @@ def capture_topic(context: Context, asked: CaptureInput) -> Topic:
 @operation("read", "mcp:topics")
 def list_topics(context: Context, asked: TopicsInput) -> Topics:
     """List the open topics, the latest first."""
-    topics = context.services.stores.topics.open(context.domain(asked.domain), context.services.clock())
-    return Topics(topics=[topic for topic in topics if asked.status in (None, topic.status)])
+    return Topics(topics=[topic for topic in _open(context, asked.domain) if asked.status in (None, topic.status)])
 
 
 @operation("write", "model", "mcp:topics")
 def resolve_topic(context: Context, asked: ResolveInput) -> Topic:
     """Close an open topic."""
-    topics = context.services.stores.topics
-    for topic in topics.open(context.domain(asked.domain), context.services.clock()):
+    for topic in _open(context, asked.domain):
         if asked.topic.casefold() in (topic.id, topic.title.casefold()):
-            topics.delete([topic.id])
+            context.services.stores.topics.delete([topic.id])
             return topic
     raise InputError(f'There is no open topic "{asked.topic}".')
+
+
+def _open(context: Context, domain: str | None) -> list[Topic]:
+    topics = context.services.stores.topics.open(context.domain(domain), context.services.clock())
+    return [topic for topic in topics if context.caller.may_see_sensitive or not topic.private]

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from memarch.records.fields import Record
 
 Status = Literal["active", "blocked", "waiting_on_user", "waiting_on_other"]
@@ -15,6 +17,7 @@ class Topic(Record):
     note: str
     status: Status
     client: str
+    private: bool = Field(description="It is about health or mood, or a model wrote it after reading outside text.")
     at: datetime
     expires_at: datetime
 

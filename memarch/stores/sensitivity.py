@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, exists, select, union
+from sqlalchemy import ColumnElement, and_, bindparam, exists, select, union
 
 from memarch.stores.tables import memories, mentions, messages
 
@@ -14,10 +14,15 @@ def is_sensitive(message_id: ColumnElement[Any]) -> ColumnElement[bool]:
 
 
 _IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
+_asked = messages.alias()  # A reply repeats what it answers.
 
 SENSITIVE_AMONG = union(
     select(memories.c.id).where(memories.c.id.in_(_IDS), memories.c.sensitive),
     select(messages.c.id).where(messages.c.id.in_(_IDS), is_sensitive(messages.c.id)),
+    select(messages.c.id)
+    .join(_asked, and_(_asked.c.domain == messages.c.domain, _asked.c.thread == messages.c.thread))
+    .where(messages.c.id.in_(_IDS), messages.c.role == "assistant", _asked.c.position == messages.c.position - 1)
+    .where(_asked.c.role == "user", is_sensitive(_asked.c.id)),
     select(memories.c.id)
     .join(mentions)
     .where(memories.c.id.in_(_IDS), memories.c.kind != "semantic", mentions.c.stated)

@@ -146,6 +146,7 @@ topics = Table(
     Column("note", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("client", Text, nullable=False),
+    Column("private", Boolean, nullable=False),
     Column("at", UtcTime, nullable=False),
     Column("expires_at", UtcTime, nullable=False),
 )

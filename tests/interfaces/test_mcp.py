@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 
 import httpx
 import httpx2
@@ -101,18 +102,25 @@ async def test_the_gates_question_goes_to_the_user(mode, memarch):
     assert (memory["source"], memarch.call("list_reviews")["reviews"]) == ("user-confirmed", [])
 
 
-async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(memarch, home, tmp_path):
+async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(memarch, home, clock, tmp_path):
+    clock.now = datetime.now(UTC)  # The server's own, by which a topic must still be open.
     private = memarch.save("My sister lives in Zwolle", domain="family")
     deploys = memarch.save("We deploy on Fridays", domain="work")
     (ill,) = memarch.chat("I have a migraine today", thread="t", domain="work").verdicts
     for other in (private, ill):
         memarch.call("link_memories", {"source": deploys.id, "target": other.id})
     memarch.call("import_transcripts", {"path": write_transcript(tmp_path / "t.jsonl", "Zwolle"), "domain": "family"})
+    said = write_transcript(
+        tmp_path / "u.jsonl", "I have epilepsy", {"role": "assistant", "content": "Given your epilepsy, rest"}
+    )
+    memarch.call("import_transcripts", {"path": said, "domain": "work", "facts": True})
+    memarch.call("capture_topic", {"title": "My migraine is back", "domain": "work"})
     (home / "config.toml").write_text('[clients.Cursor]\ndomains = ["work"]\nsensitive = false\ntools = ["domains"]\n')
 
     async with connected(stdio("--client", "cursor", "--tools", "topics,catalog")) as (client, call):
         seen = [await call("read_transcript", thread="t"), await call("list_domains"), await call("system_catalog")]
-        seen += [await call("traverse_links", id=deploys.id), await call("traverse_links")]
+        seen += [await call("traverse_links", id=deploys.id), await call("traverse_links"), await call("list_topics")]
+        seen.append(await call("read_transcript", thread="t1"))
         for query in (
             "Do I have a migraine?",
             "Where does my sister live? Zwolle?",
@@ -122,7 +130,9 @@ async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(mema
             seen.append(await call("recall_memory", query=query, all_domains=True))
         seen.append((await client.read_resource("memarch://profile")).contents[0].text)
         assert not any("error" in one for one in seen)
-        assert "Fridays" in str(seen) and not any(word in str(seen) for word in ("Zwolle", "family", "migraine"))
+        assert "Fridays" in str(seen) and not any(
+            word in str(seen) for word in ("Zwolle", "family", "migraine", "epilepsy")
+        )
 
         for tool, arguments in [
             ("recall_memory", {"query": "x"}),

@@ -1,7 +1,7 @@
 import pytest
 from langgraph.store.memory import InMemoryStore
 
-from memarch import Memarch, StoreMirror
+from memarch import InputError, Memarch, StoreMirror
 from memarch.memory import mirroring
 
 
@@ -54,6 +54,8 @@ def test_a_failure_is_retried_and_what_is_owed_outlasts_the_process(home, store,
         assert memarch.call("list_mirrors") == {"waiting": {"store": 2}}
         memarch.write_through(StoreMirror(store))
         assert store.texts() == ["I live in Porto"]
+        with pytest.raises(InputError, match="a name of its own"):
+            memarch.write_through(StoreMirror(InMemoryStore()))
         assert memarch.call("remove_mirror", {"name": "store"}) == {"waiting": {}}
         memarch.save("I moved to Lisbon")
         assert store.texts() == ["I live in Porto"]
