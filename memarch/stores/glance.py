@@ -53,8 +53,8 @@ class Glance:
 
     def topics(self, limit: int) -> list[tuple[str, str, str, str]]:
         """Each open one's title, note, day and status."""
-        query = "SELECT title, note, substr(at, 1, 10), status FROM topics WHERE NOT private AND domain = ? AND expires_at > ?"
-        return self._rows(f"{query} ORDER BY at DESC LIMIT ?", self.domain, self._now, limit)
+        query = "SELECT title, note, substr(at, 1, 10), status FROM topics WHERE NOT private AND domain = ?"
+        return self._rows(f"{query} AND expires_at > ? ORDER BY at DESC LIMIT ?", self.domain, self._now, limit)
 
     def counts(self, terms: Collection[str]) -> dict[str, int]:
         """How many facts hold each term. Terms that none holds are left out."""
