@@ -3,10 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint integration studio docs
+.PHONY: run serve test lint integration studio docs
 
 run: $(VENV)/.run
 	@$(BIN)/memarch
+
+serve: $(VENV)/.run
+	@$(BIN)/memarch serve
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses auto

@@ -69,6 +69,7 @@ class PastTurn(Record):
     written: list[Written] = Field(default_factory=list)
     model: str | None = None
     usage: Usage = Field(default_factory=Usage)
+    stopped: bool = False
 
 
 class Turns(Record):
@@ -138,7 +139,11 @@ def _past(context: Context, turn: Sequence[Message], trace: dict[str, Any] | Non
     if trace is None:
         return past
     used = context.services.ladder.load([Find(**find) for find in trace["finds"] if find["fitted"]], first.domain)
-    answered = {"model": trace.get("model"), "usage": Usage(**trace.get("usage", {}))}
+    answered = {
+        "model": trace.get("model"),
+        "usage": Usage(**trace.get("usage", {})),
+        "stopped": bool(trace.get("stopped")),
+    }
     return past.model_copy(update={"used": used, "written": _written(context, trace)} | answered)
 
 

@@ -23,6 +23,10 @@ def test_it_installs_from_a_git_url_and_from_a_wheel_and_runs_outside_the_checko
     assert {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name} == {
         "memarch"
     }
+    page = [
+        file.relative_to(ROOT).as_posix() for file in (ROOT / "memarch/interfaces/web").rglob("*") if file.is_file()
+    ]
+    assert page and set(page) <= set(zipfile.ZipFile(wheel).namelist())
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     pip, memarch = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/memarch"
 

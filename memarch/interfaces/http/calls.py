@@ -48,7 +48,7 @@ def add_operation(
     is_required = bool(translate) or any(field.is_required() for field in fields.model_fields.values())
     endpoint = run_with_input if method == "GET" or is_required else run
     # The dispatcher checks an operation's own fields, so that a fault reads the same on every surface.
-    body = Annotated[fields, Body()] if translate else Annotated[fields, SkipValidation, Body()]
+    body = Annotated[fields, Body()] if translate else Annotated[fields, SkipValidation, Body(title=name)]
     endpoint.__annotations__["given"] = Annotated[fields, Query()] if method == "GET" else body
     routes.add_api_route(
         path,

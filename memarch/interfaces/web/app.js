@@ -7,7 +7,8 @@ import { SignIn, signInFromLink } from "./shell/sign-in.js";
 import { applyTheme } from "./shell/theme.js";
 
 function App() {
-  return useStore(token) ? html`<${Shell} />` : html`<${SignIn} />`;
+  const given = useStore(token);
+  return given ? html`<${Shell} key=${given} />` : html`<${SignIn} />`;
 }
 
 applyTheme();

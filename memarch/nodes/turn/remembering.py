@@ -50,7 +50,11 @@ def gate(state: TurnState, services: Services, graph: Runnable[Any, Any]) -> Upd
         services.stores.memories.mention([verdict["id"] for verdict in verdicts if verdict["id"]], reply, stated=False)
         recalled = {"budget": state["budget"], "rungs": state["rungs"], "finds": state["finds"], "written": written}
         routed = {"choices": state["choices"], "efforts": state["efforts"], "is_task": bool(state["result"])}
-        answered = {"model": next(iter(state["route"]), None), "usage": state["usage"]}
+        answered = {
+            "model": next(iter(state["route"]), None),
+            "usage": state["usage"],
+            "stopped": state["stopped"] or bool(state["halted"]),
+        }
         services.stores.traces.put(asked, recalled | routed | answered)
     return {"verdicts": verdicts, "captured": []}
 

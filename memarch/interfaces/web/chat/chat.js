@@ -5,7 +5,7 @@ import { useLoad } from "../lib/load.js";
 import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
 import { go, redirect } from "../lib/router.js";
 import { useStore } from "../lib/store.js";
-import { erasures, forget } from "../memory/forget.js";
+import { forget } from "../memory/forget.js";
 import { Button } from "../ui/controls.js";
 import { complain } from "../ui/toasts.js";
 import { Composer } from "./composer.js";
@@ -15,7 +15,7 @@ import { Threads } from "./threads.js";
 import { Turn } from "./turn.js";
 
 const OPENERS = ["My name is ", "I'm working on ", "What do you know about me?"];
-const NEAR_THE_END_PX = 80;
+const NEAR_THE_END_PX = 24;
 
 // The Chat link leads back to where the user was.
 const lastThreads = new Map();
@@ -36,9 +36,21 @@ function Greeting({ conversation }) {
 
 function Turns({ conversation }) {
   const [scroller, follows, { turns }] = [useRef(), useRef(true), conversation];
-  const onScroll = ({ target }) => (follows.current = target.scrollHeight - target.scrollTop - target.clientHeight < NEAR_THE_END_PX);
+  const top = useRef(0);
+  // It follows the reply until the user scrolls up, and again once they are back at the end.
+  function onScroll({ target: { scrollHeight, scrollTop, clientHeight } }) {
+    const isAtTheEnd = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
+    follows.current = isAtTheEnd || (follows.current && scrollTop >= top.current);
+    top.current = scrollTop;
+  }
   useLayoutEffect(() => void (follows.current = true), [turns.at(-1)?.key]);
-  useLayoutEffect(() => void (follows.current && (scroller.current.scrollTop = scroller.current.scrollHeight)));
+  const follow = () => void (follows.current && (scroller.current.scrollTop = scroller.current.scrollHeight));
+  useLayoutEffect(follow);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(follow);
+    observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, []);
   return html`<div class="scroller" ref=${scroller} onScroll=${onScroll}>
     <div class="turns" role="log" aria-label="Conversation" aria-busy=${turns.some((turn) => turn.isRunning && !turn.asked)}>
       ${conversation.hasMore && html`<${Button} kind="earlier" action=${() => conversation.load({ earlier: true })}>Show earlier messages<//>`}
@@ -50,10 +62,7 @@ function Turns({ conversation }) {
 
 function Thread({ conversation, onThreads }) {
   useStore(conversation.changes);
-  useEffect(() => {
-    conversation.load().catch(complain);
-    return erasures.subscribe(() => conversation.sync({ erased: true }).catch(complain));
-  }, []);
+  useEffect(() => void conversation.load().catch(complain), []);
   const [isDragging, dropHandlers] = useDrop(conversation.draft);
   const said = conversation.turns.find((turn) => !turn.isCommand);
   const erase = async () => (await forget("forget_thread", conversation.where, "this thread")) && go("chat", newThreadName());

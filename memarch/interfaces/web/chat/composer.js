@@ -8,13 +8,17 @@ import { AttachButton, Attached } from "./files.js";
 import { ContextMeter, Preference } from "./preference.js";
 import { VoiceButton } from "./voice.js";
 
+/** Not on a phone, where it would bring up the keyboard over the thread. */
+export function focusMessage() {
+  if (!matchMedia("(pointer: coarse)").matches) document.getElementById("message")?.focus();
+}
+
 export function Composer({ conversation }) {
   const [draft, box] = [useStore(conversation.draft), useRef()];
   const write = (text) => conversation.draft.set({ ...conversation.draft.get(), text });
   const suggestions = useSuggestions(draft.text, write);
   const stop = () => conversation.stop().catch(complain);
-  // On a phone, the focus would bring up the keyboard over the thread.
-  useEffect(() => void (matchMedia("(pointer: fine)").matches && box.current.focus()), []);
+  useEffect(focusMessage, []);
   useLayoutEffect(() => {
     box.current.style.height = "auto";
     box.current.style.height = `${box.current.scrollHeight}px`;

@@ -1,21 +1,33 @@
 // The turns of each open thread. They live outside the view, so a reply goes on while the user looks elsewhere.
 import { call, domain, post, stream } from "../lib/api.js";
+import { lastEvent } from "../lib/events.js";
 import { refresh } from "../lib/load.js";
 import { store } from "../lib/store.js";
+import { erasures } from "../memory/forget.js";
+import { complain } from "../ui/toasts.js";
 
 const PAGE = 20;
 const REDRAW_MS = 30;
 const DROPPED = "The connection to memarch was lost. Your message is saved in this thread.";
 
 const conversations = new Map();
+const keyOf = (thread) => JSON.stringify([domain.get(), thread]);
 
 export const newThreadName = () => `chat-${crypto.randomUUID().slice(0, 8)}`;
 
 export function conversationOf(thread) {
-  const key = JSON.stringify([domain.get(), thread]);
+  const key = keyOf(thread);
   if (!conversations.has(key)) conversations.set(key, new Conversation(domain.get(), thread));
   return conversations.get(key);
 }
+
+erasures.subscribe(() => conversations.forEach((one) => one.sync({ erased: true }).catch(complain)));
+
+// Another client may write to a thread that is on show here.
+lastEvent.subscribe(({ reply }) => {
+  const open = reply && conversations.get(keyOf(reply.thread));
+  if (open && !open.turns.some((turn) => turn.id === reply.turn)) open.load().catch(complain);
+});
 
 // Leaving the page would stop the reply.
 addEventListener("beforeunload", (event) => {
@@ -48,14 +60,20 @@ class Conversation {
     const before = this.turns;
     if (this.isRunning) return;
     const { turns, more } = await this.#stored();
-    if (this.turns === before) this.turns = turns.map(({ events, ...rest }) => newTurn({ ...rest, key: rest.id, parts: events }));
+    const loaded = turns.map(({ events, ...rest }) => newTurn({ ...rest, key: rest.id, parts: events }));
+    // An error is not stored, and the user may have been elsewhere when it came.
+    if (loaded.length && loaded.at(-1).message === before.at(-1)?.message) loaded.at(-1).error = before.at(-1).error;
+    if (this.turns === before) this.turns = loaded;
     Object.assign(this, { hasMore: more, isLoaded: true });
     this.#redraw();
   }
 
   /** Bring the turns on show up to date, and keep what only this page has, such as the reasoning. */
   async sync({ erased = false } = {}) {
-    for (const { id, message, used, written, events } of (await this.#stored()).turns) {
+    const { turns } = await this.#stored();
+    const stays = (turn) => turn.isRunning || turns.some(({ id }) => id === turn.id) || turn.isReceipt;
+    if (erased) this.turns = this.turns.filter(stays);
+    for (const { id, message, used, written, events } of turns) {
       const turn = this.turns.find((one) => one.id === id);
       if (turn) Object.assign(turn, { message, used, written }, erased && { parts: events, verdicts: [] });
     }
@@ -74,7 +92,8 @@ class Conversation {
     }
     Object.assign(turn, { isRunning: false, asked: null, error: turn.error ?? (turn.id ? null : DROPPED) });
     this.#redraw();
-    if (turn.id) await this.sync({ erased: turn.receipts.length > 0 }).catch(() => {});
+    if (turn.receipts.length) erasures.set();
+    else if (turn.id) await this.sync().catch(complain);
   }
 
   /** Resolves to the thread and domain that the command leaves the user in. */
@@ -83,7 +102,11 @@ class Conversation {
     const result = await post("slash", { ...this.where, command, answer }).catch((error) => this.#withdraw(turn, error));
     Object.assign(turn, { isRunning: false, output: result.output });
     if (result.question) this.turns = this.turns.filter((one) => one !== turn);
-    await this.sync({ erased: answer !== undefined });
+    // The one command that asks first is /forget, and its words would repeat what was erased.
+    if (answer) {
+      Object.assign(turn, { message: "/forget", isReceipt: true });
+      erasures.set();
+    } else this.sync().catch(complain);
     refresh();
     return result;
   }

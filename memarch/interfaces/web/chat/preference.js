@@ -7,7 +7,7 @@ import { href } from "../lib/router.js";
 import { useStore } from "../lib/store.js";
 import { Options } from "../ui/controls.js";
 
-const TEMPERATURES = [["", "Default temperature"], ["0", "Exact, 0"], ["0.3", "Focused, 0.3"], ["0.7", "Balanced, 0.7"], ["1", "Varied, 1"], ["1.3", "Loose, 1.3"]];
+const TEMPERATURES = [["", "Auto temp"], ["0", "Exact, 0"], ["0.3", "Focused, 0.3"], ["0.7", "Balanced, 0.7"], ["1", "Varied, 1"], ["1.3", "Loose, 1.3"]];
 
 export function Preference({ preference }) {
   const [chosen, models] = [useStore(preference), useLoad(() => call("list_models")).data?.models];
@@ -17,9 +17,9 @@ export function Preference({ preference }) {
   const names = new Set([...models.map((one) => one.name), chosen.model].filter(Boolean));
   return html`
     <select aria-label="Model" value=${chosen.model ?? ""} onChange=${choose("model", String)}>
-      <${Options} options=${[["", "Automatic model"], ...names]} />
+      <${Options} options=${[["", "Auto model"], ...names]} />
     </select>
-    <select aria-label="Temperature" value=${String(chosen.temperature ?? "")} onChange=${choose("temperature", Number)}>
+    <select aria-label="Temperature" title="Temperature" value=${String(chosen.temperature ?? "")} onChange=${choose("temperature", Number)}>
       <${Options} options=${TEMPERATURES} />
     </select>
   `;

@@ -7,6 +7,8 @@ import { Icon } from "../ui/icons.js";
 import { Badge } from "../ui/layout.js";
 import { Markdown } from "../ui/markdown.js";
 import { complain, copy } from "../ui/toasts.js";
+import { Notice, Told } from "../ui/told.js";
+import { focusMessage } from "./composer.js";
 import { Used, Written } from "./notes.js";
 
 const STEP_ICONS = { tool: "tool", progress: "step", notice: "info", failover: "warning" };
@@ -22,7 +24,7 @@ function Part({ part, isLive }) {
   return html`<div class="step ${part.type}-step">
     <${Icon} name=${STEP_ICONS[part.type]} />
     <div>
-      <span>${part.text}</span> <span class="detail">${part.detail}</span>
+      <span><${Told} text=${part.text} /></span> <span class="detail">${part.detail}</span>
       ${steps && html`<progress aria-label="Step ${step} of ${steps}" value=${step} max=${steps}></progress>`}
     </div>
   </div>`;
@@ -42,6 +44,8 @@ function Footer({ turn, conversation, isLast }) {
 
 export function Turn({ turn, conversation, isLast }) {
   const { parts, asked, isRunning } = turn;
+  // The button that had the focus is about to go.
+  const answer = (given) => conversation.answer(turn, given).then(focusMessage);
   return html`<article class="turn">
     ${turn.message &&
     html`<div class="said">
@@ -51,9 +55,9 @@ export function Turn({ turn, conversation, isLast }) {
     <div class="reply">
       ${parts.map((part) => html`<${Part} part=${part} isLive=${isRunning && part === parts.at(-1)} />`)}
       ${turn.output && html`<pre class="output">${turn.output}</pre>`}
-      ${asked && html`<${Approval} key=${asked.id} approval=${asked.approval} scope="in this thread" onAnswer=${(answer) => conversation.answer(turn, answer)} />`}
+      ${asked && html`<${Approval} key=${asked.id} approval=${asked.approval} scope="in this thread" onAnswer=${answer} />`}
       ${isRunning && !asked && html`<div class="working" role="img" aria-label="Working"><i></i><i></i><i></i></div>`}
-      ${turn.error && html`<p class="notice danger" role="alert">${turn.error}</p>`}
+      ${turn.error && html`<${Notice} text=${turn.error} />`}
       <${Written} turn=${turn} onChange=${() => conversation.sync()} />
       ${!isRunning && !turn.isCommand && html`<${Footer} turn=${turn} conversation=${conversation} isLast=${isLast} />`}
     </div>

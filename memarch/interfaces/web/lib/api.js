@@ -1,8 +1,9 @@
 // Requests to the server. The token goes in a header: a cookie would be sent to every other port of this machine.
 import { kept } from "./store.js";
 
+export const DEFAULT_DOMAIN = "general";
 export const token = kept("token", "");
-export const domain = kept("domain", "general");
+export const domain = kept("domain", DEFAULT_DOMAIN);
 
 async function request(route, body, signal) {
   const headers = { Authorization: `Bearer ${token.get()}`, "Content-Type": "application/json" };

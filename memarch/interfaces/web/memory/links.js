@@ -1,7 +1,7 @@
 // The links between memories, drawn.
 import { call, domain } from "../lib/api.js";
 import { useLoad } from "../lib/load.js";
-import { html, useMemo } from "../lib/preact.js";
+import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
 import { Empty, Loaded, Section } from "../ui/layout.js";
 import { showMemory } from "./detail.js";
 import { LAYERS } from "./layers.js";
@@ -10,44 +10,56 @@ import { place } from "./placing.js";
 
 const MAX_DRAWN = 120;
 // In pixels: a link's length across and down, and half a node's size with its margin.
-const STEP = { x: 260, y: 130 };
+const STEP = { x: 250, y: 118 };
 const HALF = { x: 84, y: 32 };
+// Below this scale the text is hard to read, so the graph scrolls instead.
+const SMALLEST = 0.7;
 
-/** The links that touch this domain. */
+/** The links between current memories that touch this domain. */
 async function load() {
   const { memories, links } = await call("traverse_links");
-  const here = new Set(memories.filter((memory) => memory.domain === domain.get()).map((memory) => memory.id));
-  return { memories, links: links.filter((link) => here.has(link.source) || here.has(link.target)) };
+  const current = new Map(memories.filter((memory) => !memory.replaced_by).map((memory) => [memory.id, memory]));
+  const isShown = (ends) => ends.every(Boolean) && ends.some((end) => end.domain === domain.get());
+  return { memories, links: links.filter((link) => isShown([current.get(link.source), current.get(link.target)])) };
 }
 
 function Edge({ link, from, to }) {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const inside = Math.min(HALF.x / Math.abs(dx), HALF.y / Math.abs(dy), 0.45);
+  const tip = { x: to.x - dx * inside, y: to.y - dy * inside };
   return html`
-    <line x1=${from.x} y1=${from.y} x2=${to.x - dx * inside} y2=${to.y - dy * inside} marker-end="url(#arrow)" />
+    <line x1=${from.x} y1=${from.y} x2=${tip.x} y2=${tip.y} />
+    <path d="M2 0l-9 4v-8z" transform="translate(${tip.x} ${tip.y}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})" />
     <text x=${from.x + dx / 2} y=${from.y + dy / 2}>${typeOf(link)}</text>
   `;
 }
 
-function Graph({ memories, links }) {
-  const ids = [...new Set(links.flatMap((link) => [link.source, link.target]))];
-  const points = useMemo(() => place(ids, links), [JSON.stringify(links)]);
+function Group({ points, memories, links, room }) {
   const at = (id) => ({ x: HALF.x + points.get(id).x * STEP.x, y: HALF.y + points.get(id).y * STEP.y });
-  const [width, height] = ["x", "y"].map((axis) => Math.max(...ids.map((id) => at(id)[axis])) + HALF[axis]);
-  const drawn = memories.filter((memory) => points.has(memory.id));
+  const [width, height] = ["x", "y"].map((axis) => Math.max(...[...points.keys()].map((id) => at(id)[axis])) + HALF[axis]);
+  const zoom = Math.min(1, Math.max(SMALLEST, room / width));
+  const node = ({ id, text, layer }) =>
+    html`<button class="node ${layer}" title=${text} style=${{ left: `${at(id).x}px`, top: `${at(id).y}px` }} onClick=${() => showMemory(id)}><span>${text}</span></button>`;
+  return html`<div style=${{ width: `${width}px`, height: `${height}px`, zoom }}>
+    <svg width=${width} height=${height} aria-hidden="true">
+      ${links.filter((link) => points.has(link.source)).map((link) => html`<${Edge} link=${link} from=${at(link.source)} to=${at(link.target)} />`)}
+    </svg>
+    ${memories.filter((memory) => points.has(memory.id)).map(node)}
+  </div>`;
+}
+
+function Graph({ memories, links }) {
+  const [card, [room, setRoom]] = [useRef(), useState(Infinity)];
+  const groups = useMemo(() => place(links), [JSON.stringify(links)]);
+  const drawn = memories.filter((memory) => groups.some((points) => points.has(memory.id)));
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setRoom(entry.contentRect.width));
+    observer.observe(card.current);
+    return () => observer.disconnect();
+  }, []);
   return html`
-    <div class="card graph" role="group" aria-label="Graph of links">
-      <div style=${{ width: `${width}px`, height: `${height}px` }}>
-        <svg width=${width} height=${height} aria-hidden="true">
-          <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0l8 4-8 4z" /></marker>
-          ${links.map((link) => html`<${Edge} link=${link} from=${at(link.source)} to=${at(link.target)} />`)}
-        </svg>
-        ${drawn.map(
-          ({ id, text, layer }) => html`<button class="node ${layer}" title=${text} style=${{ left: `${at(id).x}px`, top: `${at(id).y}px` }} onClick=${() => showMemory(id)}>
-            <span>${text}</span>
-          </button>`,
-        )}
-      </div>
+    <div class="card graph" role="group" aria-label="Graph of links" ref=${card}>
+      ${groups.map((points) => html`<${Group} points=${points} memories=${drawn} links=${links} room=${room} />`)}
     </div>
     <div class="chips muted small">${[...new Set(drawn.map((memory) => memory.layer))].map((layer) => html`<span><i class="dot ${layer}"></i>${LAYERS[layer]}</span>`)}</div>
   `;

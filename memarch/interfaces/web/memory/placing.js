@@ -1,37 +1,50 @@
-// Placing a graph's nodes: each pair is drawn towards a distance that grows with the links between the two.
+// Placing a graph's nodes: each pair is drawn towards a distance that is the number of links between the two.
 const ROUNDS = 150;
 
-/** How many links apart each two nodes are. Separate groups count as a little further than the furthest. */
-function distances(ids, links) {
-  const neighbours = new Map(ids.map((id) => [id, []]));
-  for (const { source, target } of links) {
-    neighbours.get(source).push(target);
-    neighbours.get(target).push(source);
-  }
-  const reached = ids.map((start) => {
+/** For each id, how many links away every node is that can be reached from it. */
+function distances(links) {
+  const pairs = links.flatMap(({ source, target }) => [[source, target], [target, source]]);
+  const neighbours = Map.groupBy(pairs, ([from]) => from);
+  const from = (start) => {
     const steps = new Map([[start, 0]]);
-    for (const [id, n] of steps) for (const next of neighbours.get(id)) if (!steps.has(next)) steps.set(next, n + 1);
+    for (const [id, n] of steps) for (const [, next] of neighbours.get(id)) if (!steps.has(next)) steps.set(next, n + 1);
     return steps;
-  });
-  const apart = Math.max(1.6, Math.sqrt(ids.length) * 0.7);
-  return reached.map((steps) => ids.map((id) => steps.get(id) ?? apart));
+  };
+  return new Map([...neighbours.keys()].map((id) => [id, from(id)]));
 }
 
-/** Gives each id a point, in units of one link's length. The same graph always gets the same picture. */
-export function place(ids, links) {
-  const wanted = distances(ids, links);
-  const points = ids.map((_, n) => ({ x: Math.sqrt(n + 1) * Math.cos(n * 2.4), y: Math.sqrt(n + 1) * Math.sin(n * 2.4) }));
+function settled(ids, apart) {
+  const points = ids.map((id, n) => ({ id, x: Math.sqrt(n) * Math.cos(n * 2.4), y: Math.sqrt(n) * Math.sin(n * 2.4) }));
+  const pairs = points.flatMap((a, n) => points.slice(0, n).map((b) => [a, b, apart.get(a.id).get(b.id)]));
   for (let round = 0; round < ROUNDS; round++) {
     const heat = 20 * 0.96 ** round;
-    points.forEach((a, i) =>
-      points.slice(0, i).forEach((b, j) => {
-        const [dx, dy] = [a.x - b.x, a.y - b.y];
-        const length = Math.hypot(dx, dy) || 0.01;
-        const pull = (Math.min(1, heat / wanted[i][j] ** 2) * (length - wanted[i][j])) / length / 2;
-        [a.x, a.y, b.x, b.y] = [a.x - pull * dx, a.y - pull * dy, b.x + pull * dx, b.y + pull * dy];
-      }),
-    );
+    for (const [a, b, wanted] of pairs) {
+      const [dx, dy] = [a.x - b.x, a.y - b.y];
+      const length = Math.hypot(dx, dy) || 0.01;
+      const pull = (Math.min(1, heat / wanted ** 2) * (length - wanted)) / length / 2;
+      [a.x, a.y, b.x, b.y] = [a.x - pull * dx, a.y - pull * dy, b.x + pull * dx, b.y + pull * dy];
+    }
   }
-  const [left, top] = ["x", "y"].map((axis) => Math.min(...points.map((point) => point[axis])));
-  return new Map(ids.map((id, n) => [id, { x: points[n].x - left, y: points[n].y - top }]));
+  return points;
+}
+
+/** Turned so that its longest side runs down the page, and moved to start at zero. */
+function upright(points) {
+  const furthest = (from) => points.toSorted((a, b) => Math.hypot(a.x - from.x, a.y - from.y) - Math.hypot(b.x - from.x, b.y - from.y)).at(-1);
+  const bottom = furthest(points[0]);
+  const top = furthest(bottom);
+  const angle = Math.atan2(bottom.x - top.x, bottom.y - top.y);
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  const turned = points.map(({ id, x, y }) => ({ id, x: x * cos - y * sin, y: x * sin + y * cos }));
+  const [left, upper] = ["x", "y"].map((axis) => Math.min(...turned.map((point) => point[axis])));
+  return new Map(turned.map(({ id, x, y }) => [id, { x: x - left, y: y - upper }]));
+}
+
+/** For each group of linked nodes, a point by id, in units of one link's length. A graph always gets the same picture. */
+export function place(links) {
+  const [apart, groups] = [distances(links), []];
+  for (const [id, reached] of apart) {
+    if (!groups.some((group) => group.has(id))) groups.push(upright(settled([...reached.keys()], apart)));
+  }
+  return groups.sort((a, b) => b.size - a.size);
 }

@@ -9,7 +9,7 @@ import { showReceipt } from "./forget.js";
 import { announce } from "./verdicts.js";
 
 const QUESTIONS = {
-  conflict: ["Does this replace what is known?", { replace: "Replace", keep: "Keep both", discard: "Discard the new" }],
+  conflict: ["Does this replace what is known?", { replace: "Replace", keep: "Keep both", discard: "Discard" }],
   candidate: ["Is this worth remembering?", { keep: "Remember", discard: "Discard" }],
   sensitive: ["An agent inferred this about you. Is it right?", { keep: "Keep", discard: "Forget" }],
 };
@@ -22,8 +22,8 @@ async function settle(id, answer) {
 
 function Question({ review: { id, kind, statement, related } }) {
   const [question, answers] = QUESTIONS[kind];
-  return html`<section class="card stack" aria-label=${question}>
-    <h3>${question}</h3>
+  return html`<article class="card stack question">
+    <h2>${question}</h2>
     <div class="compared">
       ${kind === "conflict" && related.map((fact) => html`<p><small>${dotted("Known", day(fact.at))}</small>${fact.text}</p>`)}
       <p class="new"><small>${dotted("New", day(statement.at), `from ${statement.client}`, statement.domain)}</small>${statement.text}</p>
@@ -31,7 +31,7 @@ function Question({ review: { id, kind, statement, related } }) {
     <div class="actions">
       ${Object.entries(answers).map(([answer, title], n) => html`<${Button} kind=${n ? "" : "primary"} action=${() => settle(id, answer)}>${title}<//>`)}
     </div>
-  </section>`;
+  </article>`;
 }
 
 export function Review() {

@@ -4,6 +4,7 @@ import { useLoad } from "../lib/load.js";
 import { html, useState } from "../lib/preact.js";
 import { Field, Form } from "../ui/controls.js";
 import { Loaded } from "../ui/layout.js";
+import { Download, pull } from "./download.js";
 
 /** The first becomes the model of the settings, as with `memarch setup`. Later ones join the roster. */
 export async function connect({ model, provider = null, base_url = null, api_key }) {
@@ -16,11 +17,12 @@ function Steps({ providers, submit, onDone }) {
   const [chosen, setChosen] = useState((providers.find((one) => one.key) ?? providers[0]).name);
   const [offered, setOffered] = useState(null);
   const preset = providers.find((one) => one.name === chosen);
+  const mustPull = chosen === "ollama" && offered?.length === 0;
   async function proceed({ model, ...endpoint }) {
-    if (offered) return connect({ model, ...endpoint }).then(onDone);
-    const { models } = await call("list_offered_models", endpoint);
-    if (chosen === "ollama" && !models.length) throw new Error("Ollama is running, but has no models. Pull one under Settings, Ollama.");
-    setOffered(models);
+    if (!offered) return setOffered((await call("list_offered_models", endpoint)).models);
+    if (mustPull) await pull({ model });
+    await connect({ model, ...endpoint });
+    onDone();
   }
   function onProvider({ target }) {
     setChosen(target.value);
@@ -33,7 +35,8 @@ function Steps({ providers, submit, onDone }) {
     ${preset?.needs_key !== false &&
     html`<${Field} key=${chosen} label="API key" name="api_key" type="password" required=${preset && !preset.key} onInput=${() => setOffered(null)}
       placeholder=${preset ? preset.key : "If it needs one"} hint="It is stored encrypted, and sent only to this provider." />`}
-    ${offered && html`<${Field} label="Model" name="model" required options=${offered.length > 0 && offered} />`}
+    ${offered && html`<${Field} label="Model" name="model" required options=${offered.length > 0 && offered} hint=${mustPull && "Ollama has no models yet. Name one, such as qwen3:4b, and it downloads it."} />`}
+    <${Download} />
   <//>`;
 }
 

@@ -8,6 +8,7 @@ import { Button, Field, Form, Search } from "../ui/controls.js";
 import { openForm } from "../ui/dialogs.js";
 import { Badge, Loaded, Row, Section } from "../ui/layout.js";
 import { toast } from "../ui/toasts.js";
+import { Notice, Told } from "../ui/told.js";
 
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
@@ -24,8 +25,10 @@ function change(name, schema, value) {
   const [isSecret, initial] = [format === "password", value === null ? "" : asText(value)];
   const options = type === "boolean" ? ["true", "false"] : choices && [["", "The default"], ...choices];
   const control = { options, initial, rows: type === "object" ? 6 : undefined, type: isSecret ? "password" : undefined };
-  const field = html`<${Field} label="Value" name="text" hint="${schema.description} ${options ? "" : "Empty: back to the default."}" ...${control} />`;
-  const read = (text) => (type === "string" ? text : ["number", "integer"].includes(type) && isNaN(text) ? text : parsed(text));
+  const hint = html`<${Told} text=${schema.description} /> ${!options && "Empty: back to the default."}`;
+  const field = html`<${Field} label="Value" name="text" hint=${hint} ...${control} />`;
+  // The server reads a number from text, and says what is wrong with a bad one.
+  const read = (text) => (type === "string" || (["number", "integer"].includes(type) && isNaN(text)) ? text : parsed(text));
   openForm(name, "Save", field, ({ text }) => call("set_config", { name, value: text && read(text) }));
 }
 
@@ -33,7 +36,7 @@ function Setting({ name, schema, config }) {
   const [value, isFixed] = [config.settings[name], name === "home" || config.overridden.includes(name)];
   return html`<${Row}
     title=${html`${name} ${value !== null && html`<code>${shorten(asText(value), 80)}</code>`}`}
-    about=${schema.description.replaceAll("`", "")}
+    about=${html`<${Told} text=${schema.description} />`}
     actions=${isFixed ? html`<${Badge}>set at the start<//>` : html`<${Button} aria-label="Change ${name}" onClick=${() => change(name, schema, value)}>Change<//>`}
   />`;
 }
@@ -42,7 +45,7 @@ function Settings() {
   const [filter, setFilter] = useState("");
   const matches = ([name, schema]) => `${name} ${schema.description}`.toLowerCase().includes(filter.trim().toLowerCase());
   const show = ([config, { properties }]) => html`
-    ${config.fault && html`<p class="notice warning" role="alert">The last good settings are in use. ${config.fault}</p>`}
+    ${config.fault && html`<${Notice} tone="warning" text="The last good settings are in use. ${config.fault}" />`}
     <${Search} label="Filter the settings" value=${filter} onChange=${setFilter} />
     <ul class="list">${Object.entries(properties).filter(matches).map(([name, schema]) => html`<${Setting} key=${name} name=${name} schema=${schema} config=${config} />`)}</ul>
   `;

@@ -6,13 +6,14 @@ import { html, useState } from "../lib/preact.js";
 import { Button } from "../ui/controls.js";
 import { Badge, Loaded, Row, Section } from "../ui/layout.js";
 import { toast } from "../ui/toasts.js";
+import { Told } from "../ui/told.js";
 
 const TONES = { critical: "danger", warning: "warning", ok: "good" };
 const SUMMARIES = { ok: "All is well", warning: "Some things need a look", critical: "Something is broken" };
 
 function Finding({ finding: { check, status, detail, remedy } }) {
-  return html`<${Row} title=${html`${capital(check)} <${Badge} tone=${TONES[status]}>${status}<//>`} about=${detail}>
-    ${remedy && html`<p class="small">${remedy}</p>`}
+  return html`<${Row} title=${html`${capital(check)} <${Badge} tone=${TONES[status]}>${status}<//>`} about=${html`<${Told} text=${detail} />`}>
+    ${remedy && html`<p class="small"><${Told} text=${remedy} /></p>`}
   <//>`;
 }
 

@@ -1,30 +1,13 @@
 // The models that Ollama has, and pulling another.
 import { call } from "../lib/api.js";
-import { lastEvent } from "../lib/events.js";
 import { bytes } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { html } from "../lib/preact.js";
-import { store, useStore } from "../lib/store.js";
 import { Button, Field, Form } from "../ui/controls.js";
 import { openDialog } from "../ui/dialogs.js";
 import { Badge, Empty, Facts, Loaded, Row, Section } from "../ui/layout.js";
-import { toast } from "../ui/toasts.js";
 import { connect } from "./connect.js";
-
-// Outside the view, since a download goes on while the user looks elsewhere.
-const download = store(null);
-
-async function pull({ model }) {
-  download.set({ text: `Asking for ${model}` });
-  const unsubscribe = lastEvent.subscribe((event) => event.type === "progress" && !event.thread && download.set(event));
-  try {
-    await call("ollama_pull", { model });
-    toast(`${model} is ready.`);
-  } finally {
-    unsubscribe();
-    download.set(null);
-  }
-}
+import { Download, pull } from "./download.js";
 
 async function show(model) {
   const found = await call("ollama_show", { model });
@@ -41,6 +24,7 @@ async function show(model) {
 
 function Installed({ models, roster }) {
   if (!models.length) return html`<${Empty} icon="chat" title="Ollama has no models">Pull one below.<//>`;
+  const use = (model) => connect({ model, provider: "ollama", base_url: roster.find((one) => one.provider === "ollama")?.base_url });
   const isUsed = (name) => roster.some(({ model }) => [model, `${model}:latest`].includes(name));
   return html`<ul class="list">
     ${models.map(
@@ -49,7 +33,7 @@ function Installed({ models, roster }) {
         title=${html`${name} ${isUsed(name) && html`<${Badge} tone="good">in the roster<//>`}`}
         about=${bytes(size)}
         actions=${html`
-          ${!isUsed(name) && html`<${Button} action=${() => connect({ model: name, provider: "ollama", base_url: roster.find((one) => one.provider === "ollama")?.base_url })}>Add to roster<//>`}
+          ${!isUsed(name) && html`<${Button} action=${() => use(name)}>Add to roster<//>`}
           <${Button} action=${() => show(name)}>Details<//>
         `}
       />`,
@@ -58,7 +42,6 @@ function Installed({ models, roster }) {
 }
 
 export function Ollama() {
-  const progress = useStore(download);
   return html`
     <${Section} title="Installed" about="Ollama runs models on your own machine.">
       <${Loaded} from=${useLoad(() => Promise.all([call("ollama_list"), call("list_models")]))}>
@@ -67,7 +50,7 @@ export function Ollama() {
     <//>
     <${Section} title="Pull a model" about=${html`Ollama downloads it from <a href="https://ollama.com/library" target="_blank" rel="noreferrer">its library</a>.`}>
       <${Form} kind="line" submit="Pull" action=${pull} resets><${Field} label="Name" name="model" required placeholder="qwen3:4b" /><//>
-      ${progress && html`<label class="field muted small">${progress.text}<progress value=${progress.done}></progress></label>`}
+      <${Download} />
     <//>
   `;
 }

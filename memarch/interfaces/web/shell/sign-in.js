@@ -1,12 +1,17 @@
 // Getting the token, from the printed link or by hand.
-import { token } from "../lib/api.js";
+import { DEFAULT_DOMAIN, domain, token } from "../lib/api.js";
 import { html } from "../lib/preact.js";
 import { redirect } from "../lib/router.js";
 import { Field, Form } from "../ui/controls.js";
+import { wasSeen } from "./welcome.js";
 
 async function signIn(given) {
   const response = await fetch("/api/entity", { headers: { Authorization: `Bearer ${given}` } }).catch(() => null);
   if (!response?.ok) throw new Error("The server did not accept that token.");
+  if (given === token.get()) return;
+  // Another token may be another home.
+  domain.set(DEFAULT_DOMAIN);
+  wasSeen.set(false);
   token.set(given);
 }
 

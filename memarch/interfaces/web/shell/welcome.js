@@ -6,7 +6,7 @@ import { kept, useStore } from "../lib/store.js";
 import { ConnectModel } from "../settings/connect.js";
 import { Button } from "../ui/controls.js";
 
-const wasSeen = kept("welcomed", false);
+export const wasSeen = kept("welcomed", false);
 
 async function hasNoChoice() {
   const [{ models }, { settings }] = await Promise.all([call("list_models"), call("get_config")]);
@@ -28,7 +28,7 @@ export function Welcome() {
       <p class="muted">It keeps one memory of you on this machine, and keeps it true as your life changes. Choose the model that it talks with.</p>
       <div class="card"><${ConnectModel} submit="Start chatting" onDone=${() => wasSeen.set(true)} /></div>
       <p class="muted small">
-        <${Button} kind="link" onClick=${() => wasSeen.set(true)}>Go on without a model<//>. It then remembers and looks things up, and sends nothing anywhere.
+        <${Button} kind="link" onClick=${() => wasSeen.set(true)}>Go on without a model<//>. It then remembers and looks things up, and your words stay on this machine.
       </p>
     </div>
   </main>`;

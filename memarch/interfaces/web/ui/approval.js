@@ -13,8 +13,8 @@ function Detail({ text }) {
 /** `scope` says how far the answer "thread" reaches. */
 export function Approval({ approval, scope, onAnswer }) {
   const answer = (value, title, kind) => html`<${Button} kind=${kind} action=${() => onAnswer(value)}>${title}<//>`;
-  return html`<section class="approval" role="group" aria-label="Approval">
-    <h3>Allow <code>${approval.tool}</code>?</h3>
+  return html`<div class="approval" role="group" aria-label="Approval">
+    <b>Allow <code>${approval.tool}</code>?</b>
     <${Detail} text=${approval.detail} />
     <div class="actions">
       ${answer("once", "Allow once", "primary")} ${answer("no", "Deny")}
@@ -24,5 +24,5 @@ export function Approval({ approval, scope, onAnswer }) {
         ${answer("thread", `Allow ${scope}`, "link")} ${answer("always", "Always allow", "link")} ${answer("never", "Never", "link")}
       </div>`}
     </div>
-  </section>`;
+  </div>`;
 }

@@ -3,6 +3,7 @@ import { refresh } from "../lib/load.js";
 import { html, useId, useState } from "../lib/preact.js";
 import { Icon } from "./icons.js";
 import { complain } from "./toasts.js";
+import { Notice } from "./told.js";
 
 function useAction(onError) {
   const [isBusy, setBusy] = useState(false);
@@ -54,7 +55,7 @@ export function Form({ action, submit, kind = "stack", resets, onCancel, childre
       ${onCancel && html`<${Button} onClick=${onCancel}>Cancel<//>`}
       <button class="primary" aria-busy=${isBusy}>${submit}</button>
     </div>
-    ${error && html`<p class="notice danger" role="alert">${error.message}</p>`}
+    ${error && html`<${Notice} text=${error.message} />`}
   </form>`;
 }
 

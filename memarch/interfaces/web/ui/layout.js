@@ -1,6 +1,7 @@
 // The pieces that every view is laid out with.
 import { html } from "../lib/preact.js";
 import { Icon } from "./icons.js";
+import { Notice } from "./told.js";
 
 export function Section({ title, about, actions, children }) {
   return html`<section class="section">
@@ -25,7 +26,7 @@ export function Empty({ icon, title, children }) {
 
 /** Its child is a function of the data that `useLoad` gave. */
 export function Loaded({ from, children }) {
-  if (from.error) return html`<p class="notice danger" role="alert">${from.error.message}</p>`;
+  if (from.error) return html`<${Notice} text=${from.error.message} />`;
   return from.data === undefined ? html`<p class="loading" role="status">Loading…</p>` : children(from.data);
 }
 

@@ -38,6 +38,7 @@ function rendered(text, breaks) {
   }
   for (const block of fragment.querySelectorAll("pre")) {
     const code = block.textContent;
+    block.firstChild.tabIndex = 0; // So that it can be scrolled by keyboard.
     const button = document.createElement("button");
     block.append(Object.assign(button, { textContent: "Copy", className: "copy", onclick: () => copy(code) }));
   }

@@ -2,6 +2,7 @@
 import { html, useEffect, useRef } from "../lib/preact.js";
 import { store, useStore } from "../lib/store.js";
 import { Icon } from "./icons.js";
+import { Told } from "./told.js";
 
 const SHOWN_MS = 6000;
 const toasts = store([]);
@@ -26,7 +27,7 @@ export function Toasts() {
   return html`<div class="toasts" role="status" popover="manual" ref=${element}>
     ${shown.map(
       (one) => html`<div class="toast ${one.tone}">
-        <span>${one.text}</span>
+        <span><${Told} text=${one.text} /></span>
         <button class="plain" aria-label="Dismiss" onClick=${() => dismiss(one)}><${Icon} name="close" /></button>
       </div>`,
     )}
