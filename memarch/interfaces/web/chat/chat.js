@@ -30,7 +30,9 @@ function Greeting({ conversation }) {
     <img src="/web/icon.svg" alt="" width="44" height="44" />
     <h2>What's on your mind?</h2>
     <p class="muted">${name} remembers what matters, and shows you what it kept.</p>
-    <div class="actions">${OPENERS.map((text) => html`<${Button} onClick=${() => begin(text)}>${text.replace(/ $/, "…")}<//>`)}</div>
+    <div class="actions">
+      ${OPENERS.map((text) => html`<${Button} onClick=${() => begin(text)}>${text.replace(/ $/, "…")}<//>`)}
+    </div>
   </div>`;
 }
 
@@ -52,7 +54,12 @@ function Turns({ conversation }) {
     return () => observer.disconnect();
   }, []);
   return html`<div class="scroller" ref=${scroller} onScroll=${onScroll}>
-    <div class="turns" role="log" aria-label="Conversation" aria-busy=${turns.some((turn) => turn.isRunning && !turn.asked)}>
+    <div
+      class="turns"
+      role="log"
+      aria-label="Conversation"
+      aria-busy=${turns.some((turn) => turn.isRunning && !turn.asked)}
+    >
       ${conversation.hasMore && html`<${Button} kind="earlier" action=${() => conversation.load({ earlier: true })}>Show earlier messages<//>`}
       ${turns.map((turn) => html`<${Turn} key=${turn.key} turn=${turn} conversation=${conversation} isLast=${turn === turns.at(-1)} />`)}
       ${conversation.isLoaded && !turns.length && html`<${Greeting} conversation=${conversation} />`}
@@ -65,7 +72,8 @@ function Thread({ conversation, onThreads }) {
   useEffect(() => void conversation.load().catch(complain), []);
   const [isDragging, dropHandlers] = useDrop(conversation.draft);
   const said = conversation.turns.find((turn) => !turn.isCommand);
-  const erase = async () => (await forget("forget_thread", conversation.where, "this thread")) && go("chat", newThreadName());
+  const erase = async () =>
+    (await forget("forget_thread", conversation.where, "this thread")) && go("chat", newThreadName());
   return html`<main class="thread" ...${dropHandlers}>
     <header>
       <${Button} kind="plain on-phone" icon="threads" label="Threads" onClick=${onThreads} />
@@ -87,6 +95,10 @@ export function Chat({ thread: asked }) {
   }, [asked, thread]);
   return html`<div class="chat">
     <${Threads} current=${thread} isOpen=${areThreadsOpen} setOpen=${setThreadsOpen} />
-    <${Thread} key=${JSON.stringify([where, thread])} conversation=${conversationOf(thread)} onThreads=${() => setThreadsOpen(true)} />
+    <${Thread}
+      key=${JSON.stringify([where, thread])}
+      conversation=${conversationOf(thread)}
+      onThreads=${() => setThreadsOpen(true)}
+    />
   </div>`;
 }

@@ -15,7 +15,8 @@ export async function submit(conversation, { text, files }) {
   if (line === "/review") return go("memory", "review");
   let result = await conversation.command(line);
   if (result.question) {
-    const question = html`<pre class="output">${result.output}</pre><p>${result.question.replace(/ \[y\/N\]$/, "")}</p>`;
+    const question = html`<pre class="output">${result.output}</pre>
+      <p>${result.question.replace(/ \[y\/N\]$/, "")}</p>`;
     if (!(await confirm(line, question, "Go ahead"))) return;
     result = await conversation.command(line, "y");
   }
@@ -50,11 +51,18 @@ export function useSuggestions(text, write) {
 export function Suggestions({ shown, active, pick }) {
   useEffect(() => void document.getElementById(`suggestion-${active}`)?.scrollIntoView({ block: "nearest" }), [active]);
   if (!shown.length) return null;
-  return html`<ul class="suggestions" id="suggestions" role="listbox" aria-label="Commands" onMouseDown=${(event) => event.preventDefault()}>
+  return html`<ul
+    class="suggestions"
+    id="suggestions"
+    role="listbox"
+    aria-label="Commands"
+    onMouseDown=${(event) => event.preventDefault()}
+  >
     ${shown.map(
-      (one, n) => html`<li id="suggestion-${n}" role="option" aria-selected=${n === active} onClick=${() => pick(one)}>
-        <b>${one.name}</b><span class="muted">${one.description}</span>
-      </li>`,
+      (one, n) =>
+        html`<li id="suggestion-${n}" role="option" aria-selected=${n === active} onClick=${() => pick(one)}>
+          <b>${one.name}</b><span class="muted">${one.description}</span>
+        </li>`,
     )}
   </ul>`;
 }

@@ -31,7 +31,10 @@ export function Composer({ conversation }) {
     box.current.focus();
     submit(conversation, sent).catch((error) => {
       const since = conversation.draft.get();
-      conversation.draft.set({ text: `${sent.text}\n${since.text}`.trim(), files: [...new Set([...sent.files, ...since.files])] });
+      conversation.draft.set({
+        text: `${sent.text}\n${since.text}`.trim(),
+        files: [...new Set([...sent.files, ...since.files])],
+      });
       complain(error);
     });
   }
@@ -47,16 +50,33 @@ export function Composer({ conversation }) {
   return html`<div class="composer">
     <${Suggestions} ...${suggestions} />
     <${Attached} draft=${conversation.draft} />
-    <textarea id="message" ref=${box} rows="1" aria-label="Message" placeholder="Write a message, or / for commands"
-      value=${draft.text} onInput=${(event) => write(event.target.value)} onKeyDown=${onKeyDown} ...${suggestions.aria}></textarea>
+    <textarea
+      id="message"
+      ref=${box}
+      rows="1"
+      aria-label="Message"
+      placeholder="Write a message, or / for commands"
+      value=${draft.text}
+      onInput=${(event) => write(event.target.value)}
+      onKeyDown=${onKeyDown}
+      ...${suggestions.aria}
+    ></textarea>
     <div class="tools">
       <${AttachButton} draft=${conversation.draft} />
       <${VoiceButton} onHeard=${(text) => write(`${conversation.draft.get().text} ${text}`.trim())} />
       <${Preference} preference=${conversation.preference} />
       <${ContextMeter} usage=${conversation.turns.findLast((turn) => turn.usage?.context_window)?.usage} />
-      ${conversation.isRunning
-        ? html`<${Button} kind="primary send" icon="stop" label="Stop" onClick=${stop} />`
-        : html`<${Button} kind="primary send" icon="send" label="Send" disabled=${!draft.text.trim()} onClick=${send} />`}
+      ${
+        conversation.isRunning
+          ? html`<${Button} kind="primary send" icon="stop" label="Stop" onClick=${stop} />`
+          : html`<${Button}
+              kind="primary send"
+              icon="send"
+              label="Send"
+              disabled=${!draft.text.trim()}
+              onClick=${send}
+            />`
+      }
     </div>
   </div>`;
 }

@@ -34,7 +34,16 @@ addEventListener("beforeunload", (event) => {
   if ([...conversations.values()].some((one) => one.isRunning)) event.preventDefault();
 });
 
-const newTurn = (fields) => ({ key: crypto.randomUUID(), parts: [], used: [], written: [], verdicts: [], receipts: [], files: [], ...fields });
+const newTurn = (fields) => ({
+  key: crypto.randomUUID(),
+  parts: [],
+  used: [],
+  written: [],
+  verdicts: [],
+  receipts: [],
+  files: [],
+  ...fields,
+});
 
 class Conversation {
   turns = [];
@@ -99,7 +108,9 @@ class Conversation {
   /** Resolves to the thread and domain that the command leaves the user in. */
   async command(command, answer) {
     const turn = this.#add({ message: command, isCommand: true });
-    const result = await post("slash", { ...this.where, command, answer }).catch((error) => this.#withdraw(turn, error));
+    const result = await post("slash", { ...this.where, command, answer }).catch((error) =>
+      this.#withdraw(turn, error),
+    );
     Object.assign(turn, { isRunning: false, output: result.output });
     if (result.question) this.turns = this.turns.filter((one) => one !== turn);
     // The one command that asks first is /forget, and its words would repeat what was erased.
@@ -153,7 +164,13 @@ class Conversation {
   }
 
   #end(turn, reply) {
-    Object.assign(turn, { id: reply.turn, model: reply.model, usage: reply.usage, stopped: reply.stopped, task: reply.task });
+    Object.assign(turn, {
+      id: reply.turn,
+      model: reply.model,
+      usage: reply.usage,
+      stopped: reply.stopped,
+      task: reply.task,
+    });
   }
 
   #redraw() {

@@ -15,7 +15,8 @@ async function read(file) {
 }
 
 function attach(draft, files) {
-  for (const file of files) read(file).then((one) => draft.set({ ...draft.get(), files: [...draft.get().files, one] }), complain);
+  for (const file of files)
+    read(file).then((one) => draft.set({ ...draft.get(), files: [...draft.get().files, one] }), complain);
 }
 
 export function useDrop(draft) {

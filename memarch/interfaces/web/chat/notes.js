@@ -17,18 +17,25 @@ export function Used({ items }) {
   if (!items.length) return null;
   const memories = items.filter((item) => item.sort === "memory").length;
   const others = items.length - memories;
-  const title = [memories && count(memories, "memory", "memories"), others && count(others, "passage")].filter(Boolean).join(" and ");
+  const title = [memories && count(memories, "memory", "memories"), others && count(others, "passage")]
+    .filter(Boolean)
+    .join(" and ");
   return html`
     <${Button} kind="plain toggle" aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>Used ${title}<//>
-    ${isOpen &&
-    html`<ul class="used">
-      ${items.map(
-        (item) => html`<li>
-          ${item.sort === "memory" ? html`<${Button} kind="link" onClick=${() => showMemory(item.id)}>${item.text}<//>` : shorten(item.text, 240)}
-          <small>${dotted(item.sort !== "memory" && `${item.sort}, ${item.source}`, day(item.at), item.in_doubt && "in doubt")}</small>
-        </li>`,
-      )}
-    </ul>`}
+    ${
+      isOpen &&
+      html`<ul class="used">
+        ${items.map(
+          (item) =>
+            html`<li>
+              ${item.sort === "memory" ? html`<${Button} kind="link" onClick=${() => showMemory(item.id)}>${item.text}<//>` : shorten(item.text, 240)}
+              <small
+                >${dotted(item.sort !== "memory" && `${item.sort}, ${item.source}`, day(item.at), item.in_doubt && "in doubt")}</small
+              >
+            </li>`,
+        )}
+      </ul>`
+    }
   `;
 }
 
@@ -51,7 +58,10 @@ function Saved({ saved, onChange }) {
 function Unsaved({ verdict }) {
   return html`<li class="unsaved">
     <${Icon} name="info" />
-    <div class="grow"><b>${OUTCOMES[verdict.outcome]}</b> ${verdict.text}<div class="muted">${reasonOf(verdict)}</div></div>
+    <div class="grow">
+      <b>${OUTCOMES[verdict.outcome]}</b> ${verdict.text}
+      <div class="muted">${reasonOf(verdict)}</div>
+    </div>
     ${verdict.review && html`<a class="button" href=${href("memory", "review")}>Review</a>`}
   </li>`;
 }

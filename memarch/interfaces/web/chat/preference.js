@@ -7,11 +7,21 @@ import { href } from "../lib/router.js";
 import { useStore } from "../lib/store.js";
 import { Options } from "../ui/controls.js";
 
-const TEMPERATURES = [["", "Auto temp"], ["0", "Exact, 0"], ["0.3", "Focused, 0.3"], ["0.7", "Balanced, 0.7"], ["1", "Varied, 1"], ["1.3", "Loose, 1.3"]];
+const TEMPERATURES = [
+  ["", "Auto temp"],
+  ["0", "Exact, 0"],
+  ["0.3", "Focused, 0.3"],
+  ["0.7", "Balanced, 0.7"],
+  ["1", "Varied, 1"],
+  ["1.3", "Loose, 1.3"],
+];
 
 export function Preference({ preference }) {
   const [chosen, models] = [useStore(preference), useLoad(() => call("list_models")).data?.models];
-  const choose = (name, read) => ({ target }) => preference.set({ ...chosen, [name]: target.value ? read(target.value) : null });
+  const choose =
+    (name, read) =>
+    ({ target }) =>
+      preference.set({ ...chosen, [name]: target.value ? read(target.value) : null });
   if (!models) return null;
   if (!models.length) return html`<a class="small" href=${href("settings", "models")}>No model yet. Add one</a>`;
   const names = new Set([...models.map((one) => one.name), chosen.model].filter(Boolean));
@@ -19,7 +29,12 @@ export function Preference({ preference }) {
     <select aria-label="Model" value=${chosen.model ?? ""} onChange=${choose("model", String)}>
       <${Options} options=${[["", "Auto model"], ...names]} />
     </select>
-    <select aria-label="Temperature" title="Temperature" value=${String(chosen.temperature ?? "")} onChange=${choose("temperature", Number)}>
+    <select
+      aria-label="Temperature"
+      title="Temperature"
+      value=${String(chosen.temperature ?? "")}
+      onChange=${choose("temperature", Number)}
+    >
       <${Options} options=${TEMPERATURES} />
     </select>
   `;
@@ -29,8 +44,18 @@ export function ContextMeter({ usage }) {
   if (!usage) return null;
   const share = Math.min(1, usage.context_tokens / usage.context_window);
   const told = `${usage.context_tokens.toLocaleString()} of ${usage.context_window.toLocaleString()} tokens`;
-  return html`<span class="context" role="meter" aria-label="Context" aria-valuenow=${Math.round(share * 100)} aria-valuetext=${told} title="Context: ${told}">
-    <svg viewBox="0 0 20 20"><circle cx="10" cy="10" r="8" /><circle cx="10" cy="10" r="8" pathLength="1" stroke-dasharray="${share} 1" /></svg>
+  return html`<span
+    class="context"
+    role="meter"
+    aria-label="Context"
+    aria-valuenow=${Math.round(share * 100)}
+    aria-valuetext=${told}
+    title="Context: ${told}"
+  >
+    <svg viewBox="0 0 20 20">
+      <circle cx="10" cy="10" r="8" />
+      <circle cx="10" cy="10" r="8" pathLength="1" stroke-dasharray="${share} 1" />
+    </svg>
     <span>${percent(share)} of context</span>
   </span>`;
 }

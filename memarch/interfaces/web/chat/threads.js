@@ -41,9 +41,15 @@ export function Threads({ current, isOpen, setOpen }) {
   }
   const list = (threads) => html`
     ${threads.map(
-      (one) => html`<a key=${one.name} href=${href("chat", one.name)} aria-current=${one.name === current ? "page" : undefined} onClick=${() => setOpen(false)}>
-        <span>${shorten(one.text, 140) || one.name}</span><small>${fromNow(one.at)}</small>
-      </a>`,
+      (one) =>
+        html`<a
+          key=${one.name}
+          href=${href("chat", one.name)}
+          aria-current=${one.name === current ? "page" : undefined}
+          onClick=${() => setOpen(false)}
+        >
+          <span>${shorten(one.text, 140) || one.name}</span><small>${fromNow(one.at)}</small>
+        </a>`,
     )}
     ${!threads.length && html`<p class="muted small">${query ? "No message matches." : "Your threads will be listed here."}</p>`}
     ${threads.length === limit && limit < 1000 && html`<${Button} kind="plain" onClick=${() => setLimit(limit + PAGE)}>Show more<//>`}

@@ -18,7 +18,10 @@ function Part({ part, isLive }) {
   if (part.type === "token") return html`<${Markdown} text=${part.text} />`;
   if (part.type === "reasoning") {
     const title = isLive ? "Thinking…" : `Thought for ${count(part.text.trim().split(/\s+/).length, "word")}`;
-    return html`<details class="fold"><summary>${title}</summary><p class="reasoning">${part.text}</p></details>`;
+    return html`<details class="fold">
+      <summary>${title}</summary>
+      <p class="reasoning">${part.text}</p>
+    </details>`;
   }
   const [, step, steps] = (part.type === "progress" && part.detail.match(/^(\d+) of (\d+)/)) || [];
   return html`<div class="step ${part.type}-step">
@@ -31,7 +34,10 @@ function Part({ part, isLive }) {
 }
 
 function Footer({ turn, conversation, isLast }) {
-  const text = turn.parts.filter((part) => part.type === "token").map((part) => part.text).join("\n\n");
+  const text = turn.parts
+    .filter((part) => part.type === "token")
+    .map((part) => part.text)
+    .join("\n\n");
   return html`<footer>
     <${Used} items=${turn.used} />
     ${turn.task && html`<${Badge} tone=${TASK_TONES[turn.task.status] ?? "warning"}>Task ${turn.task.status}<//>`}
@@ -47,11 +53,13 @@ export function Turn({ turn, conversation, isLast }) {
   // The button that had the focus is about to go.
   const answer = (given) => conversation.answer(turn, given).then(focusMessage);
   return html`<article class="turn">
-    ${turn.message &&
-    html`<div class="said">
-      <p>${turn.message}</p>
-      ${turn.files.map((name) => html`<span class="chip"><${Icon} name="attach" />${name}</span>`)}
-    </div>`}
+    ${
+      turn.message &&
+      html`<div class="said">
+        <p>${turn.message}</p>
+        ${turn.files.map((name) => html`<span class="chip"><${Icon} name="attach" />${name}</span>`)}
+      </div>`
+    }
     <div class="reply">
       ${parts.map((part) => html`<${Part} part=${part} isLive=${isRunning && part === parts.at(-1)} />`)}
       ${turn.output && html`<pre class="output">${turn.output}</pre>`}

@@ -9,7 +9,9 @@ const Recognition = window.SpeechRecognition ?? window.webkitSpeechRecognition;
 const isAgreed = kept("dictation", false);
 
 async function mayListen() {
-  const warning = html`<p>Your browser turns speech into text, and may send the audio to its maker to do so. memarch gets only the text.</p>`;
+  const warning = html`<p>
+    Your browser turns speech into text, and may send the audio to its maker to do so. memarch gets only the text.
+  </p>`;
   if (!isAgreed.get()) isAgreed.set(Boolean(await confirm("Use dictation?", warning, "Use dictation", "primary")));
   return isAgreed.get();
 }
@@ -23,11 +25,21 @@ export function VoiceButton({ onHeard }) {
       lang: navigator.language,
       continuous: true,
       onresult: (event) => onHeard(event.results[event.resultIndex][0].transcript.trim()),
-      onerror: (event) => event.error === "aborted" || toast(`The browser could not take dictation: ${event.error}.`, "danger"),
+      onerror: (event) =>
+        event.error === "aborted" || toast(`The browser could not take dictation: ${event.error}.`, "danger"),
       onend: () => setListening(null),
     });
     recognition.start();
     setListening(recognition);
   }
-  return Recognition && html`<${Button} kind="plain" icon="voice" label="Dictate" aria-pressed=${Boolean(listening)} onClick=${() => (listening ? listening.stop() : start())} />`;
+  return (
+    Recognition &&
+    html`<${Button}
+      kind="plain"
+      icon="voice"
+      label="Dictate"
+      aria-pressed=${Boolean(listening)}
+      onClick=${() => (listening ? listening.stop() : start())}
+    />`
+  );
 }

@@ -17,13 +17,28 @@ import { Versions } from "./versions.js";
 export const showMemory = (id) => openDialog("Memory", (close) => html`<${Detail} id=${id} close=${close} />`);
 
 function edit(memory) {
-  const field = html`<${Field} label="Text" name="text" rows="3" required initial=${memory.text} hint="The old text becomes its history." />`;
-  return openForm("Edit the memory", "Save", field, async ({ text }) => announce(await call("edit_memory", { id: memory.id, text })));
+  const field = html`<${Field}
+    label="Text"
+    name="text"
+    rows="3"
+    required
+    initial=${memory.text}
+    hint="The old text becomes its history."
+  />`;
+  return openForm("Edit the memory", "Save", field, async ({ text }) =>
+    announce(await call("edit_memory", { id: memory.id, text })),
+  );
 }
 
 function move(memory, domains) {
   const others = domains.filter((name) => name !== memory.domain);
-  const field = html`<${Field} label="Domain" name="domain" required suggestions=${others} hint="A new name makes a new domain." />`;
+  const field = html`<${Field}
+    label="Domain"
+    name="domain"
+    required
+    suggestions=${others}
+    hint="A new name makes a new domain."
+  />`;
   return openForm("Move the memory", "Move", field, async ({ domain }) => {
     await call("move_memory", { id: memory.id, domain });
     toast(`Moved to ${domain}.`);
@@ -38,27 +53,41 @@ async function load(id) {
 
 function Detail({ id, close }) {
   const domains = useDomains();
-  const show = ({ versions, memory, linked }) => html`<div class="stack">
-    <p class="statement">${memory.text}</p>
-    <${Facts}
-      of=${{
-        Layer: LAYERS[memory.layer],
-        Domain: memory.domain,
-        Source: `${SOURCES[memory.source]}, through ${memory.client}`,
-        Said: day(memory.at),
-        Expires: memory.expires_at && day(memory.expires_at),
-        Tags: memory.tags.join(", "),
-        Recalled: memory.accesses && count(memory.accesses, "time"),
-      }}
-    />
-    ${versions.length > 1 && html`<h3>History</h3><${Versions} versions=${versions} />`}
-    ${linked.links.length > 0 && html`<h3>Links</h3><${LinkList} linked=${linked} />`}
-    <div class="actions">
-      <${Button} kind="danger apart" icon="erase" action=${() => forget("forget_memory", { id: memory.id }, "this memory", close)}>Forget<//>
-      <${Button} onClick=${() => addLink(memory)}>Link<//>
-      <${Button} onClick=${() => move(memory, domains)}>Move<//>
-      <${Button} onClick=${() => edit(memory)}>Edit<//>
-    </div>
-  </div>`;
+  const show = ({ versions, memory, linked }) =>
+    html`<div class="stack">
+      <p class="statement">${memory.text}</p>
+      <${Facts}
+        of=${{
+          Layer: LAYERS[memory.layer],
+          Domain: memory.domain,
+          Source: `${SOURCES[memory.source]}, through ${memory.client}`,
+          Said: day(memory.at),
+          Expires: memory.expires_at && day(memory.expires_at),
+          Tags: memory.tags.join(", "),
+          Recalled: memory.accesses && count(memory.accesses, "time"),
+        }}
+      />
+      ${
+        versions.length > 1 &&
+        html`<h3>History</h3>
+          <${Versions} versions=${versions} />`
+      }
+      ${
+        linked.links.length > 0 &&
+        html`<h3>Links</h3>
+          <${LinkList} linked=${linked} />`
+      }
+      <div class="actions">
+        <${Button}
+          kind="danger apart"
+          icon="erase"
+          action=${() => forget("forget_memory", { id: memory.id }, "this memory", close)}
+          >Forget<//
+        >
+        <${Button} onClick=${() => addLink(memory)}>Link<//>
+        <${Button} onClick=${() => move(memory, domains)}>Move<//>
+        <${Button} onClick=${() => edit(memory)}>Edit<//>
+      </div>
+    </div>`;
   return html`<${Loaded} from=${useLoad(() => load(id))}>${show}<//>`;
 }

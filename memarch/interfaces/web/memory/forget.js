@@ -12,7 +12,9 @@ export const erasures = store();
 
 function counted(erased) {
   const singular = (place) => (place === "memories" ? "memory" : place.slice(0, -1));
-  const parts = Object.entries(erased).filter(([, n]) => n).map(([place, n]) => count(n, singular(place), place));
+  const parts = Object.entries(erased)
+    .filter(([, n]) => n)
+    .map(([place, n]) => count(n, singular(place), place));
   return new Intl.ListFormat("en").format(parts) || "nothing";
 }
 
@@ -29,7 +31,11 @@ export function showReceipt(receipt) {
   refresh();
   openDialog(
     "Forgotten",
-    (close) => html`<div class="stack"><${Receipt} receipt=${receipt} /><div class="actions"><${Button} kind="primary" onClick=${close}>Done<//></div></div>`,
+    (close) =>
+      html`<div class="stack">
+        <${Receipt} receipt=${receipt} />
+        <div class="actions"><${Button} kind="primary" onClick=${close}>Done<//></div>
+      </div>`,
   );
 }
 
@@ -38,7 +44,12 @@ export async function forget(operation, input, what, onAgreed) {
   const preview = await call(operation, { ...input, preview: true });
   const question = html`
     <p>This erases ${counted(preview.erased)} for good.</p>
-    ${preview.memories.length > 0 && html`<ul class="list">${preview.memories.map((memory) => html`<li class="row">${memory.text}</li>`)}</ul>`}
+    ${
+      preview.memories.length > 0 &&
+      html`<ul class="list">
+        ${preview.memories.map((memory) => html`<li class="row">${memory.text}</li>`)}
+      </ul>`
+    }
   `;
   if (!(await confirm(`Forget ${what}?`, question, "Forget for good"))) return false;
   onAgreed?.();

@@ -28,19 +28,32 @@ function Target({ memory }) {
 export function addLink(memory) {
   const fields = html`
     <${Target} memory=${memory} />
-    <${Field} label="Kind of link" name="type" placeholder="related_to" suggestions=${["related_to", "depends_on", "part_of"]} />
+    <${Field}
+      label="Kind of link"
+      name="type"
+      placeholder="related_to"
+      suggestions=${["related_to", "depends_on", "part_of"]}
+    />
   `;
-  return openForm("Link the memory", "Link", fields, (values) => call("link_memories", { source: memory.id, ...values }));
+  return openForm("Link the memory", "Link", fields, (values) =>
+    call("link_memories", { source: memory.id, ...values }),
+  );
 }
 
 export function LinkList({ linked }) {
   const textOf = (id) => linked.memories.find((memory) => memory.id === id)?.text;
   return html`<ul class="list">
     ${linked.links.map(
-      ({ source, target, type }) => html`<li class="row">
-        <span class="grow small">${textOf(source)} <${Badge}>${typeOf({ type })}<//> ${textOf(target)}</span>
-        <${Button} kind="plain" icon="close" label="Remove the link" action=${() => call("unlink_memories", { source, target, type })} />
-      </li>`,
+      ({ source, target, type }) =>
+        html`<li class="row">
+          <span class="grow small">${textOf(source)} <${Badge}>${typeOf({ type })}<//> ${textOf(target)}</span>
+          <${Button}
+            kind="plain"
+            icon="close"
+            label="Remove the link"
+            action=${() => call("unlink_memories", { source, target, type })}
+          />
+        </li>`,
     )}
   </ul>`;
 }

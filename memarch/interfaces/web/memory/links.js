@@ -36,10 +36,19 @@ function Edge({ link, from, to }) {
 
 function Group({ points, memories, links, room }) {
   const at = (id) => ({ x: HALF.x + points.get(id).x * STEP.x, y: HALF.y + points.get(id).y * STEP.y });
-  const [width, height] = ["x", "y"].map((axis) => Math.max(...[...points.keys()].map((id) => at(id)[axis])) + HALF[axis]);
+  const [width, height] = ["x", "y"].map(
+    (axis) => Math.max(...[...points.keys()].map((id) => at(id)[axis])) + HALF[axis],
+  );
   const zoom = Math.min(1, Math.max(SMALLEST, room / width));
   const node = ({ id, text, layer }) =>
-    html`<button class="node ${layer}" title=${text} style=${{ left: `${at(id).x}px`, top: `${at(id).y}px` }} onClick=${() => showMemory(id)}><span>${text}</span></button>`;
+    html`<button
+      class="node ${layer}"
+      title=${text}
+      style=${{ left: `${at(id).x}px`, top: `${at(id).y}px` }}
+      onClick=${() => showMemory(id)}
+    >
+      <span>${text}</span>
+    </button>`;
   return html`<div style=${{ width: `${width}px`, height: `${height}px`, zoom }}>
     <svg width=${width} height=${height} aria-hidden="true">
       ${links.filter((link) => points.has(link.source)).map((link) => html`<${Edge} link=${link} from=${at(link.source)} to=${at(link.target)} />`)}
@@ -61,16 +70,21 @@ function Graph({ memories, links }) {
     <div class="card graph" role="group" aria-label="Graph of links" ref=${card}>
       ${groups.map((points) => html`<${Group} points=${points} memories=${drawn} links=${links} room=${room} />`)}
     </div>
-    <div class="chips muted small">${[...new Set(drawn.map((memory) => memory.layer))].map((layer) => html`<span><i class="dot ${layer}"></i>${LAYERS[layer]}</span>`)}</div>
+    <div class="chips muted small">
+      ${[...new Set(drawn.map((memory) => memory.layer))].map((layer) => html`<span><i class="dot ${layer}"></i>${LAYERS[layer]}</span>`)}
+    </div>
   `;
 }
 
 export function Links() {
   const show = (linked) => {
-    if (!linked.links.length) return html`<${Empty} icon="link" title="No links yet">Open a memory and choose Link, to tie it to another.<//>`;
+    if (!linked.links.length)
+      return html`<${Empty} icon="link" title="No links yet">Open a memory and choose Link, to tie it to another.<//>`;
     return html`
       <${Graph} memories=${linked.memories} links=${linked.links.slice(0, MAX_DRAWN)} />
-      <${Section} title="All links" about=${linked.links.length > MAX_DRAWN && `The first ${MAX_DRAWN} are drawn.`}><${LinkList} linked=${linked} /><//>
+      <${Section} title="All links" about=${linked.links.length > MAX_DRAWN && `The first ${MAX_DRAWN} are drawn.`}
+        ><${LinkList} linked=${linked}
+      /><//>
     `;
   };
   return html`<${Loaded} from=${useLoad(load)}>${show}<//>`;

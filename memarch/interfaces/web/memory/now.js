@@ -24,16 +24,20 @@ function add() {
 function MemoryList({ memories }) {
   return html`<ul class="list">
     ${memories.map(
-      (one) => html`<li key=${one.id}>
-        <button class="row" onClick=${() => showMemory(one.id)}>
-          <span class="grow">
-            <span class="text">${one.text}</span>
-            <small>${dotted(day(one.at), SOURCES[one.source], one.expires_at && `until ${day(one.expires_at)}`)}</small>
-          </span>
-          ${KINDS[one.kind] && html`<${Badge}>${KINDS[one.kind]}<//>`} ${one.sensitive && html`<${Badge}>Sensitive<//>`}
-          ${one.in_doubt && html`<${Badge} tone="warning">In doubt<//>`}
-        </button>
-      </li>`,
+      (one) =>
+        html`<li key=${one.id}>
+          <button class="row" onClick=${() => showMemory(one.id)}>
+            <span class="grow">
+              <span class="text">${one.text}</span>
+              <small
+                >${dotted(day(one.at), SOURCES[one.source], one.expires_at && `until ${day(one.expires_at)}`)}</small
+              >
+            </span>
+            ${KINDS[one.kind] && html`<${Badge}>${KINDS[one.kind]}<//>`}
+            ${one.sensitive && html`<${Badge}>Sensitive<//>`}
+            ${one.in_doubt && html`<${Badge} tone="warning">In doubt<//>`}
+          </button>
+        </li>`,
     )}
   </ul>`;
 }
@@ -53,10 +57,15 @@ function Layer({ layer, total }) {
 
 function Everything() {
   const layers = ({ counts, by_layer: totals }) => {
-    if (!counts.memories) return html`<${Empty} icon="memory" title="Nothing is remembered yet">Tell memarch about yourself in the chat, or add a memory here.<//>`;
+    if (!counts.memories)
+      return html`<${Empty} icon="memory" title="Nothing is remembered yet"
+        >Tell memarch about yourself in the chat, or add a memory here.<//
+      >`;
     return html`
       ${Object.keys(LAYERS).map((layer) => totals[layer] && html`<${Layer} key=${layer} layer=${layer} total=${totals[layer]} />`)}
-      <p class="muted small">${dotted(count(counts.memories, "current memory", "current memories"), `${counts.history.toLocaleString()} replaced or expired`, count(counts.messages, "message"))}</p>
+      <p class="muted small">
+        ${dotted(count(counts.memories, "current memory", "current memories"), `${counts.history.toLocaleString()} replaced or expired`, count(counts.messages, "message"))}
+      </p>
     `;
   };
   return html`<${Loaded} from=${useLoad(() => callInDomain("memory_stats"))}>${layers}<//>`;

@@ -3,11 +3,15 @@ const ROUNDS = 150;
 
 /** For each id, how many links away every node is that can be reached from it. */
 function distances(links) {
-  const pairs = links.flatMap(({ source, target }) => [[source, target], [target, source]]);
+  const pairs = links.flatMap(({ source, target }) => [
+    [source, target],
+    [target, source],
+  ]);
   const neighbours = Map.groupBy(pairs, ([from]) => from);
   const from = (start) => {
     const steps = new Map([[start, 0]]);
-    for (const [id, n] of steps) for (const [, next] of neighbours.get(id)) if (!steps.has(next)) steps.set(next, n + 1);
+    for (const [id, n] of steps)
+      for (const [, next] of neighbours.get(id)) if (!steps.has(next)) steps.set(next, n + 1);
     return steps;
   };
   return new Map([...neighbours.keys()].map((id) => [id, from(id)]));
@@ -30,7 +34,8 @@ function settled(ids, apart) {
 
 /** Turned so that its longest side runs down the page, and moved to start at zero. */
 function upright(points) {
-  const furthest = (from) => points.toSorted((a, b) => Math.hypot(a.x - from.x, a.y - from.y) - Math.hypot(b.x - from.x, b.y - from.y)).at(-1);
+  const furthest = (from) =>
+    points.toSorted((a, b) => Math.hypot(a.x - from.x, a.y - from.y) - Math.hypot(b.x - from.x, b.y - from.y)).at(-1);
   const bottom = furthest(points[0]);
   const top = furthest(bottom);
   const angle = Math.atan2(bottom.x - top.x, bottom.y - top.y);

@@ -26,7 +26,10 @@ function Question({ review: { id, kind, statement, related } }) {
     <h2>${question}</h2>
     <div class="compared">
       ${kind === "conflict" && related.map((fact) => html`<p><small>${dotted("Known", day(fact.at))}</small>${fact.text}</p>`)}
-      <p class="new"><small>${dotted("New", day(statement.at), `from ${statement.client}`, statement.domain)}</small>${statement.text}</p>
+      <p class="new">
+        <small>${dotted("New", day(statement.at), `from ${statement.client}`, statement.domain)}</small
+        >${statement.text}
+      </p>
     </div>
     <div class="actions">
       ${Object.entries(answers).map(([answer, title], n) => html`<${Button} kind=${n ? "" : "primary"} action=${() => settle(id, answer)}>${title}<//>`)}
@@ -35,7 +38,9 @@ function Question({ review: { id, kind, statement, related } }) {
 }
 
 export function Review() {
-  const none = html`<${Empty} icon="check" title="No questions are waiting">When memarch is unsure whether to keep or replace a fact, it asks you here.<//>`;
+  const none = html`<${Empty} icon="check" title="No questions are waiting"
+    >When memarch is unsure whether to keep or replace a fact, it asks you here.<//
+  >`;
   return html`<${Loaded} from=${useLoad(() => call("list_reviews"))}>
     ${({ reviews }) => (reviews.length ? reviews.map((review) => html`<${Question} key=${review.id} review=${review} />`) : none)}
   <//>`;

@@ -22,7 +22,10 @@ function Track({ versions, first, time }) {
   return html`<div class="track" aria-hidden="true">
     ${versions.map((one) => {
       const [start, end] = spanOf(one).map(place);
-      return html`<i class=${wasTrue(one, time) ? "true" : ""} style=${{ left: `${Math.min(start, 99)}%`, right: `${100 - end}%` }}></i>`;
+      return html`<i
+        class=${wasTrue(one, time) ? "true" : ""}
+        style=${{ left: `${Math.min(start, 99)}%`, right: `${100 - end}%` }}
+      ></i>`;
     })}
     ${time && html`<b style=${{ left: `${place(time)}%` }}></b>`}
   </div>`;
@@ -35,14 +38,30 @@ function AsOf({ date, setDate, first }) {
   const choose = (chosen) => setDate(chosen === today ? "" : chosen);
   return html`<div class="card as-of">
     <div class="line">
-      <${Field} label="As of" type="date" max=${today} value=${date || today} onChange=${({ target }) => target.value >= "1900" && target.validity.valid && choose(target.value)} />
+      <${Field}
+        label="As of"
+        type="date"
+        max=${today}
+        value=${date || today}
+        onChange=${({ target }) => target.value >= "1900" && target.validity.valid && choose(target.value)}
+      />
       <${Button} disabled=${!date} onClick=${() => setDate("")}>Today<//>
     </div>
-    ${days > 0 &&
-    html`
-      <input type="range" aria-label="Day" aria-valuetext=${day(date ? endOf(date) : now)} min=${-days} max="0" value=${-back} onInput=${({ target }) => choose(dateOf(now + target.valueAsNumber * DAY_MS))} />
-      <div class="line spread muted small"><span>${day(first)}</span><span>Today</span></div>
-    `}
+    ${
+      days > 0 &&
+      html`
+        <input
+          type="range"
+          aria-label="Day"
+          aria-valuetext=${day(date ? endOf(date) : now)}
+          min=${-days}
+          max="0"
+          value=${-back}
+          onInput=${({ target }) => choose(dateOf(now + target.valueAsNumber * DAY_MS))}
+        />
+        <div class="line spread muted small"><span>${day(first)}</span><span>Today</span></div>
+      `
+    }
   </div>`;
 }
 
@@ -50,10 +69,11 @@ function Facts({ facts, first, time }) {
   if (!facts.length) return html`<${Empty} icon="step" title="Nothing was known on that day">Choose a later one.<//>`;
   return html`<ul class="list timeline">
     ${facts.map(
-      (versions) => html`<li key=${versions[0].id}>
-        <${Versions} versions=${versions} time=${time} onOpen=${showMemory} />
-        <${Track} versions=${versions} first=${first} time=${time} />
-      </li>`,
+      (versions) =>
+        html`<li key=${versions[0].id}>
+          <${Versions} versions=${versions} time=${time} onOpen=${showMemory} />
+          <${Track} versions=${versions} first=${first} time=${time} />
+        </li>`,
     )}
   </ul>`;
 }
@@ -62,9 +82,15 @@ export function Timeline() {
   const [[date, setDate], [limit, setLimit]] = [useState(""), useState(PAGE)];
   const asked = useSettled(date);
   const latest = useLoad(() => callInDomain("memory_timeline", { limit }), [limit]);
-  const then = useLoad(async () => asked && callInDomain("memory_timeline", { limit, as_of: new Date(endOf(asked)) }), [asked, limit]);
+  const then = useLoad(
+    async () => asked && callInDomain("memory_timeline", { limit, as_of: new Date(endOf(asked)) }),
+    [asked, limit],
+  );
   const show = ({ facts }) => {
-    if (!facts.length) return html`<${Empty} icon="step" title="No facts yet">When a fact changes, you will see here what it was, and until when.<//>`;
+    if (!facts.length)
+      return html`<${Empty} icon="step" title="No facts yet"
+        >When a fact changes, you will see here what it was, and until when.<//
+      >`;
     const [first, shown] = [startOf(facts), (date && then.data?.facts) || facts];
     return html`
       <${AsOf} date=${date} setDate=${setDate} first=${first} />

@@ -17,6 +17,10 @@ export const reasonOf = (verdict) => verdict.reason.replace(/ Save it again with
 export function announce(verdict) {
   const label = OUTCOMES[verdict.outcome];
   if (verdict.outcome === "rejected") throw new Error(`${label}. ${reasonOf(verdict)}`);
-  toast(verdict.outcome === "stored" ? `${label}.` : `${label}. ${reasonOf(verdict)}${verdict.review ? " It waits in Review." : ""}`);
+  toast(
+    verdict.outcome === "stored"
+      ? `${label}.`
+      : `${label}. ${reasonOf(verdict)}${verdict.review ? " It waits in Review." : ""}`,
+  );
   return verdict;
 }

@@ -23,10 +23,14 @@ function period(memory) {
 export function Versions({ versions, time, onOpen }) {
   return html`<ol class="versions">
     ${versions.toReversed().map(
-      (one) => html`<li aria-current=${wasTrue(one, time) ? "true" : undefined} class=${spanOf(one)[1] <= (time ?? Date.now()) ? "over" : ""}>
-        ${onOpen ? html`<${Button} kind="link text" onClick=${() => onOpen(one.id)}>${one.text}<//>` : html`<span class="text">${one.text}</span>`}
-        <small>${period(one)}</small>
-      </li>`,
+      (one) =>
+        html`<li
+          aria-current=${wasTrue(one, time) ? "true" : undefined}
+          class=${spanOf(one)[1] <= (time ?? Date.now()) ? "over" : ""}
+        >
+          ${onOpen ? html`<${Button} kind="link text" onClick=${() => onOpen(one.id)}>${one.text}<//>` : html`<span class="text">${one.text}</span>`}
+          <small>${period(one)}</small>
+        </li>`,
     )}
   </ol>`;
 }

@@ -9,7 +9,8 @@ import { Download, pull } from "./download.js";
 /** The first becomes the model of the settings, as with `memarch setup`. Later ones join the roster. */
 export async function connect({ model, provider = null, base_url = null, api_key }) {
   const [{ models }, { overridden }] = await Promise.all([call("list_models"), call("get_config")]);
-  if (models.length || overridden.includes("model")) return call("add_model", { name: model, provider, base_url, api_key });
+  if (models.length || overridden.includes("model"))
+    return call("add_model", { name: model, provider, base_url, api_key });
   return call("set_config", { settings: { model, provider, base_url, api_key } });
 }
 
@@ -30,11 +31,28 @@ function Steps({ providers, submit, onDone }) {
   }
   const options = [...providers.map((one) => [one.name, one.title]), ["", "Another OpenAI-compatible endpoint"]];
   return html`<${Form} action=${proceed} submit=${offered ? submit : "Find models"}>
-    <${Field} label="Provider" name="provider" options=${options} value=${chosen} onChange=${onProvider} hint=${preset && `Your messages will go to ${preset.base_url}`} />
+    <${Field}
+      label="Provider"
+      name="provider"
+      options=${options}
+      value=${chosen}
+      onChange=${onProvider}
+      hint=${preset && `Your messages will go to ${preset.base_url}`}
+    />
     ${!preset && html`<${Field} label="Address" name="base_url" type="url" required placeholder="http://localhost:8080/v1" onInput=${() => setOffered(null)} />`}
-    ${preset?.needs_key !== false &&
-    html`<${Field} key=${chosen} label="API key" name="api_key" type="password" required=${preset && !preset.key} onInput=${() => setOffered(null)}
-      placeholder=${preset ? preset.key : "If it needs one"} hint="It is stored encrypted, and sent only to this provider." />`}
+    ${
+      preset?.needs_key !== false &&
+      html`<${Field}
+        key=${chosen}
+        label="API key"
+        name="api_key"
+        type="password"
+        required=${preset && !preset.key}
+        onInput=${() => setOffered(null)}
+        placeholder=${preset ? preset.key : "If it needs one"}
+        hint="It is stored encrypted, and sent only to this provider."
+      />`
+    }
     ${offered && html`<${Field} label="Model" name="model" required options=${offered.length > 0 && offered} hint=${mustPull && "Ollama has no models yet. Name one, such as qwen3:4b, and it downloads it."} />`}
     <${Download} />
   <//>`;

@@ -21,5 +21,7 @@ export async function pull({ model }) {
 
 export function Download() {
   const step = useStore(progress);
-  return step && html`<label class="field muted small">${step.text}<progress value=${step.done ?? 0}></progress></label>`;
+  return (
+    step && html`<label class="field muted small">${step.text}<progress value=${step.done ?? 0}></progress></label>`
+  );
 }

@@ -24,11 +24,17 @@ function change(name, schema, value) {
   const { type, format, enum: choices } = schema.anyOf?.[0] ?? schema;
   const [isSecret, initial] = [format === "password", value === null ? "" : asText(value)];
   const options = type === "boolean" ? ["true", "false"] : choices && [["", "The default"], ...choices];
-  const control = { options, initial, rows: type === "object" ? 6 : undefined, type: isSecret ? "password" : undefined };
+  const control = {
+    options,
+    initial,
+    rows: type === "object" ? 6 : undefined,
+    type: isSecret ? "password" : undefined,
+  };
   const hint = html`<${Told} text=${schema.description} /> ${!options && "Empty: back to the default."}`;
   const field = html`<${Field} label="Value" name="text" hint=${hint} ...${control} />`;
   // The server reads a number from text, and says what is wrong with a bad one.
-  const read = (text) => (type === "string" || (["number", "integer"].includes(type) && isNaN(text)) ? text : parsed(text));
+  const read = (text) =>
+    type === "string" || (["number", "integer"].includes(type) && isNaN(text)) ? text : parsed(text);
   openForm(name, "Save", field, ({ text }) => call("set_config", { name, value: text && read(text) }));
 }
 
@@ -43,11 +49,16 @@ function Setting({ name, schema, config }) {
 
 function Settings() {
   const [filter, setFilter] = useState("");
-  const matches = ([name, schema]) => `${name} ${schema.description}`.toLowerCase().includes(filter.trim().toLowerCase());
+  const matches = ([name, schema]) =>
+    `${name} ${schema.description}`.toLowerCase().includes(filter.trim().toLowerCase());
   const show = ([config, { properties }]) => html`
     ${config.fault && html`<${Notice} tone="warning" text="The last good settings are in use. ${config.fault}" />`}
     <${Search} label="Filter the settings" value=${filter} onChange=${setFilter} />
-    <ul class="list">${Object.entries(properties).filter(matches).map(([name, schema]) => html`<${Setting} key=${name} name=${name} schema=${schema} config=${config} />`)}</ul>
+    <ul class="list">
+      ${Object.entries(properties)
+        .filter(matches)
+        .map(([name, schema]) => html`<${Setting} key=${name} name=${name} schema=${schema} config=${config} />`)}
+    </ul>
   `;
   return html`<${Section} title="All settings" about="They are kept in config.toml in the home folder.">
     <${Loaded} from=${useLoad(() => Promise.all([call("get_config"), get("config/schema")]))}>${show}<//>

@@ -12,7 +12,10 @@ const TONES = { critical: "danger", warning: "warning", ok: "good" };
 const SUMMARIES = { ok: "All is well", warning: "Some things need a look", critical: "Something is broken" };
 
 function Finding({ finding: { check, status, detail, remedy } }) {
-  return html`<${Row} title=${html`${capital(check)} <${Badge} tone=${TONES[status]}>${status}<//>`} about=${html`<${Told} text=${detail} />`}>
+  return html`<${Row}
+    title=${html`${capital(check)} <${Badge} tone=${TONES[status]}>${status}<//>`}
+    about=${html`<${Told} text=${detail} />`}
+  >
     ${remedy && html`<p class="small"><${Told} text=${remedy} /></p>`}
   <//>`;
 }
@@ -30,7 +33,9 @@ export function Health() {
     `;
     const worstFirst = Object.keys(TONES).flatMap((level) => findings.filter((one) => one.status === level));
     return html`<${Section} title=${SUMMARIES[status]} about="Checked at ${at}." actions=${actions}>
-      <ul class="list">${worstFirst.map((finding) => html`<${Finding} finding=${finding} />`)}</ul>
+      <ul class="list">
+        ${worstFirst.map((finding) => html`<${Finding} finding=${finding} />`)}
+      </ul>
     <//>`;
   };
   const check = async () => ({ ...(await call("check_health")), at: new Date().toLocaleTimeString() });

@@ -16,24 +16,55 @@ function edit(model) {
     <div class="columns">
       <${Field} label="Tier" name="tier" options=${["local", "standard", "premium"]} initial=${model.tier} />
       <${Field} label="Cost of a million tokens" name="cost" type="number" min="0" step="any" initial=${model.cost} />
-      <${Field} label="Context in tokens" name="context_window" type="number" min="2048" initial=${model.context_window} />
+      <${Field}
+        label="Context in tokens"
+        name="context_window"
+        type="number"
+        min="2048"
+        initial=${model.context_window}
+      />
       <${Field} label="API key" name="api_key" type="password" placeholder="Unchanged" />
     </div>
-    <${Field} label="Strengths" name="strengths" initial=${model.strengths.join(", ")} hint="Task types and languages, such as code, python." />
+    <${Field}
+      label="Strengths"
+      name="strengths"
+      initial=${model.strengths.join(", ")}
+      hint="Task types and languages, such as code, python."
+    />
     <${Field} label="Weaknesses" name="weaknesses" initial=${model.weaknesses.join(", ")} />
     <${Check} label="It makes native tool calls" name="native_tools" initial=${model.native_tools} />
-    <${Check} label="It may see memories about health and mood, even if it is not local" name="allow_sensitive" initial=${model.allow_sensitive} />
+    <${Check}
+      label="It may see memories about health and mood, even if it is not local"
+      name="allow_sensitive"
+      initial=${model.allow_sensitive}
+    />
   `;
   openForm(model.name, "Save", fields, (values) =>
-    call("update_model", { ...values, name: model.name, strengths: words(values.strengths), weaknesses: words(values.weaknesses) }),
+    call("update_model", {
+      ...values,
+      name: model.name,
+      strengths: words(values.strengths),
+      weaknesses: words(values.weaknesses),
+    }),
   );
 }
 
 async function research({ name }) {
-  if (!(await confirm(`Research ${name}?`, html`<p>This makes one call to a chat model, to ask what it knows of this one.</p>`, "Ask", "primary"))) return;
+  if (
+    !(await confirm(
+      `Research ${name}?`,
+      html`<p>This makes one call to a chat model, to ask what it knows of this one.</p>`,
+      "Ask",
+      "primary",
+    ))
+  )
+    return;
   const { asked, notes, strengths, weaknesses } = await call("research_model", { name });
-  const opinion = html`<${Facts} of=${{ Notes: notes, Strengths: strengths.join(", "), Weaknesses: weaknesses.join(", ") }} />`;
-  if (await confirm(`What ${asked} says`, opinion, "Put it in the roster", "primary")) await call("update_model", { name, strengths, weaknesses });
+  const opinion = html`<${Facts}
+    of=${{ Notes: notes, Strengths: strengths.join(", "), Weaknesses: weaknesses.join(", ") }}
+  />`;
+  if (await confirm(`What ${asked} says`, opinion, "Put it in the roster", "primary"))
+    await call("update_model", { name, strengths, weaknesses });
 }
 
 async function remove({ name }) {
@@ -65,18 +96,30 @@ function Routing() {
     <${Form} kind="line" submit="Route" action=${async (values) => setRoute(await call("route_model", values))}>
       <${Field} label="Message" name="message" required placeholder="Write a Python script that renames photos" />
     <//>
-    ${route &&
-    html`<p class="muted small">${dotted(route.job.type, route.job.complexity, route.job.language)}</p>
-      <ol class="list">${[...route.choices, ...route.passed_over].map((one) => html`<${Row} title=${one.model} about=${one.reason} />`)}</ol>`}
+    ${
+      route &&
+      html`<p class="muted small">${dotted(route.job.type, route.job.complexity, route.job.language)}</p>
+        <ol class="list">
+          ${[...route.choices, ...route.passed_over].map((one) => html`<${Row} title=${one.model} about=${one.reason} />`)}
+        </ol>`
+    }
   <//>`;
 }
 
 export function Models() {
   const show = ({ models }) => html`
-    <${Section} title="Roster" about="A message goes to the cheapest model that is trusted with it." actions=${html`<${Button} kind="primary" icon="plus" onClick=${add}>Add a model<//>`}>
-      ${models.length
-        ? html`<ul class="list">${models.map((model) => html`<${Model} key=${model.name} model=${model} />`)}</ul>`
-        : html`<${Empty} icon="chat" title="No models">Without one, memarch only remembers and looks things up.<//>`}
+    <${Section}
+      title="Roster"
+      about="A message goes to the cheapest model that is trusted with it."
+      actions=${html`<${Button} kind="primary" icon="plus" onClick=${add}>Add a model<//>`}
+    >
+      ${
+        models.length
+          ? html`<ul class="list">
+              ${models.map((model) => html`<${Model} key=${model.name} model=${model} />`)}
+            </ul>`
+          : html`<${Empty} icon="chat" title="No models">Without one, memarch only remembers and looks things up.<//>`
+      }
     <//>
     ${models.length > 0 && html`<${Grades} /><${Routing} />`}
   `;

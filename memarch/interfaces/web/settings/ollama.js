@@ -24,19 +24,21 @@ async function show(model) {
 
 function Installed({ models, roster }) {
   if (!models.length) return html`<${Empty} icon="chat" title="Ollama has no models">Pull one below.<//>`;
-  const use = (model) => connect({ model, provider: "ollama", base_url: roster.find((one) => one.provider === "ollama")?.base_url });
+  const use = (model) =>
+    connect({ model, provider: "ollama", base_url: roster.find((one) => one.provider === "ollama")?.base_url });
   const isUsed = (name) => roster.some(({ model }) => [model, `${model}:latest`].includes(name));
   return html`<ul class="list">
     ${models.map(
-      ({ name, bytes: size }) => html`<${Row}
-        key=${name}
-        title=${html`${name} ${isUsed(name) && html`<${Badge} tone="good">in the roster<//>`}`}
-        about=${bytes(size)}
-        actions=${html`
-          ${!isUsed(name) && html`<${Button} action=${() => use(name)}>Add to roster<//>`}
-          <${Button} action=${() => show(name)}>Details<//>
-        `}
-      />`,
+      ({ name, bytes: size }) =>
+        html`<${Row}
+          key=${name}
+          title=${html`${name} ${isUsed(name) && html`<${Badge} tone="good">in the roster<//>`}`}
+          about=${bytes(size)}
+          actions=${html`
+            ${!isUsed(name) && html`<${Button} action=${() => use(name)}>Add to roster<//>`}
+            <${Button} action=${() => show(name)}>Details<//>
+          `}
+        />`,
     )}
   </ul>`;
 }
@@ -48,8 +50,13 @@ export function Ollama() {
         ${([installed, roster]) => html`<${Installed} models=${installed.models} roster=${roster.models} />`}
       <//>
     <//>
-    <${Section} title="Pull a model" about=${html`Ollama downloads it from <a href="https://ollama.com/library" target="_blank" rel="noreferrer">its library</a>.`}>
-      <${Form} kind="line" submit="Pull" action=${pull} resets><${Field} label="Name" name="model" required placeholder="qwen3:4b" /><//>
+    <${Section}
+      title="Pull a model"
+      about=${html`Ollama downloads it from <a href="https://ollama.com/library" target="_blank" rel="noreferrer">its library</a>.`}
+    >
+      <${Form} kind="line" submit="Pull" action=${pull} resets
+        ><${Field} label="Name" name="model" required placeholder="qwen3:4b"
+      /><//>
       <${Download} />
     <//>
   `;

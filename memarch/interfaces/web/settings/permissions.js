@@ -8,21 +8,38 @@ import { confirm } from "../ui/dialogs.js";
 import { Loaded, Row, Section } from "../ui/layout.js";
 
 async function reset() {
-  if (await confirm("Reset the whitelist?", html`<p>Your additions and removals are taken back.</p>`, "Reset")) await call("whitelist_reset");
+  if (await confirm("Reset the whitelist?", html`<p>Your additions and removals are taken back.</p>`, "Reset"))
+    await call("whitelist_reset");
 }
 
 function Whitelist() {
-  const show = ({ programs }) => html`<div class="card chips">
-    ${Object.entries(programs).map(
-      ([binary, only]) => html`<span class="chip" key=${binary}>
-        <span><b>${binary}</b> <span class="muted">${only.join(", ")}</span></span>
-        <${Button} kind="plain" icon="close" label="Remove ${binary}" action=${() => call("whitelist_remove", { binary })} />
-      </span>`,
-    )}
-  </div>`;
-  return html`<${Section} title="Whitelist" about="A command can start only these programs." actions=${html`<${Button} action=${reset}>Reset<//>`}>
+  const show = ({ programs }) =>
+    html`<div class="card chips">
+      ${Object.entries(programs).map(
+        ([binary, only]) =>
+          html`<span class="chip" key=${binary}>
+            <span><b>${binary}</b> <span class="muted">${only.join(", ")}</span></span>
+            <${Button}
+              kind="plain"
+              icon="close"
+              label="Remove ${binary}"
+              action=${() => call("whitelist_remove", { binary })}
+            />
+          </span>`,
+      )}
+    </div>`;
+  return html`<${Section}
+    title="Whitelist"
+    about="A command can start only these programs."
+    actions=${html`<${Button} action=${reset}>Reset<//>`}
+  >
     <${Loaded} from=${useLoad(() => call("whitelist_show"))}>${show}<//>
-    <${Form} kind="line" submit="Allow" resets action=${({ binary, only }) => call("whitelist_add", { binary, subcommands: words(only) })}>
+    <${Form}
+      kind="line"
+      submit="Allow"
+      resets
+      action=${({ binary, only }) => call("whitelist_add", { binary, subcommands: words(only) })}
+    >
       <${Field} label="Program" name="binary" required placeholder="cargo" />
       <${Field} label="Only these subcommands" name="only" placeholder="build, test" />
     <//>
@@ -30,11 +47,14 @@ function Whitelist() {
 }
 
 function Answers() {
-  const scope = ({ allowed, thread }) => (!allowed ? "Never allowed" : thread ? `Allowed in the thread ${thread}` : "Always allowed");
+  const scope = ({ allowed, thread }) =>
+    !allowed ? "Never allowed" : thread ? `Allowed in the thread ${thread}` : "Always allowed";
   const withdraw = ({ action }) => html`<${Button} action=${() => call("reset_approvals", { action })}>Withdraw<//>`;
   const show = ({ answers }) =>
     answers.length
-      ? html`<ul class="list">${answers.map((one) => html`<${Row} title=${one.action} about=${scope(one)} actions=${withdraw(one)} />`)}</ul>`
+      ? html`<ul class="list">
+          ${answers.map((one) => html`<${Row} title=${one.action} about=${scope(one)} actions=${withdraw(one)} />`)}
+        </ul>`
       : html`<p class="card muted">There are none, so the model asks each time.</p>`;
   return html`<${Section} title="Standing answers" about="What you have allowed or refused for more than one call.">
     <${Loaded} from=${useLoad(() => call("list_approvals"))}>${show}<//>

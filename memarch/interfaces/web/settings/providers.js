@@ -15,7 +15,8 @@ function setKey({ name, title }) {
 
 async function removeKey({ name, title }) {
   const warning = html`<p>Its models stop working until you enter another.</p>`;
-  if (await confirm(`Remove the key for ${title}?`, warning, "Remove")) await call("set_api_key", { provider: name, api_key: "" });
+  if (await confirm(`Remove the key for ${title}?`, warning, "Remove"))
+    await call("set_api_key", { provider: name, api_key: "" });
 }
 
 async function test({ name, title }) {
@@ -37,9 +38,15 @@ function Provider({ provider }) {
 }
 
 export function Providers() {
-  return html`<${Section} title="Providers and keys" about="A key is stored encrypted, and is sent only to its own provider.">
+  return html`<${Section}
+    title="Providers and keys"
+    about="A key is stored encrypted, and is sent only to its own provider."
+  >
     <${Loaded} from=${useLoad(() => call("list_providers"))}>
-      ${({ providers }) => html`<ul class="list">${providers.map((one) => html`<${Provider} key=${one.name} provider=${one} />`)}</ul>`}
+      ${({ providers }) =>
+        html`<ul class="list">
+          ${providers.map((one) => html`<${Provider} key=${one.name} provider=${one} />`)}
+        </ul>`}
     <//>
   <//>`;
 }

@@ -12,8 +12,15 @@ export function useDomains() {
 }
 
 function create() {
-  const fields = html`<${Field} label="Name" name="name" required hint="A domain is a separate memory with its own threads, such as work." />`;
-  return openForm("New domain", "Create", fields, async (values) => call("create_domain", values).then(() => values.name));
+  const fields = html`<${Field}
+    label="Name"
+    name="name"
+    required
+    hint="A domain is a separate memory with its own threads, such as work."
+  />`;
+  return openForm("New domain", "Create", fields, async (values) =>
+    call("create_domain", values).then(() => values.name),
+  );
 }
 
 export function DomainPicker({ onPicked }) {
@@ -27,6 +34,8 @@ export function DomainPicker({ onPicked }) {
   }
   return html`<label class="domain">
     Domain
-    <select value=${useStore(domain)} onChange=${onChange}><${Options} options=${[...useDomains(), ["", "New domain…"]]} /></select>
+    <select value=${useStore(domain)} onChange=${onChange}>
+      <${Options} options=${[...useDomains(), ["", "New domain…"]]} />
+    </select>
   </label>`;
 }

@@ -12,10 +12,15 @@ export function Guide() {
     ${([text, { commands }]) => html`
       <${Markdown} text=${text} breaks=${false} />
       <${Section} title="Slash commands" about="Type / in the chat.">
-        <div class="card"><${Facts} of=${Object.fromEntries(commands.map((one) => [one.name, one.description]))} /></div>
+        <div class="card">
+          <${Facts} of=${Object.fromEntries(commands.map((one) => [one.name, one.description]))} />
+        </div>
       <//>
       <${Section} title="For programs">
-        <p>All that this page does is open to your own programs. The <a href="/docs" target="_blank">API documentation</a> lists the routes.</p>
+        <p>
+          All that this page does is open to your own programs. The
+          <a href="/docs" target="_blank">API documentation</a> lists the routes.
+        </p>
       <//>
     `}
   <//>`;

@@ -21,10 +21,11 @@ function Navigation({ section, waiting }) {
   return html`<nav class="rail" aria-label="Sections">
     <img src="/web/icon.svg" alt="memarch" width="32" height="32" />
     ${["chat", ...Object.keys(VIEWS)].map(
-      (name) => html`<a href=${href(name)} aria-current=${current(name === section)}>
-        <${Icon} name=${name} />${capital(name)}
-        <${Count} n=${Object.keys(VIEWS[name] ?? {}).reduce((sum, tab) => sum + (waiting[tab] ?? 0), 0)} />
-      </a>`,
+      (name) =>
+        html`<a href=${href(name)} aria-current=${current(name === section)}>
+          <${Icon} name=${name} />${capital(name)}
+          <${Count} n=${Object.keys(VIEWS[name] ?? {}).reduce((sum, tab) => sum + (waiting[tab] ?? 0), 0)} />
+        </a>`,
     )}
   </nav>`;
 }
@@ -38,10 +39,12 @@ function Tabbed({ section, asked, waiting }) {
         <h1>${capital(section)}</h1>
         ${["memory", "work"].includes(section) && html`<${DomainPicker} />`}
       </header>
-      ${tabs.length > 1 &&
-      html`<nav class="tabs" aria-label=${capital(section)}>
-        ${tabs.map((name) => html`<a href=${href(section, name)} aria-current=${current(name === tab)}>${capital(name)}<${Count} n=${waiting[name]} /></a>`)}
-      </nav>`}
+      ${
+        tabs.length > 1 &&
+        html`<nav class="tabs" aria-label=${capital(section)}>
+          ${tabs.map((name) => html`<a href=${href(section, name)} aria-current=${current(name === tab)}>${capital(name)}<${Count} n=${waiting[name]} /></a>`)}
+        </nav>`
+      }
       <${VIEWS[section][tab]} />
     </div>
   </main>`;
@@ -65,7 +68,10 @@ export function Shell() {
   useEffect(() => lastEvent.subscribe(announce), []);
   useEffect(() => void (document.title = `${capital(section)} · memarch`), [section]);
   if (isFirstRun === undefined) return null;
-  const view = section === "chat" ? html`<${Chat} thread=${second} />` : html`<${Tabbed} section=${section} asked=${second} waiting=${waiting} />`;
+  const view =
+    section === "chat"
+      ? html`<${Chat} thread=${second} />`
+      : html`<${Tabbed} section=${section} asked=${second} waiting=${waiting} />`;
   return html`
     ${!connected && html`<p class="offline" role="alert">memarch is not answering. Start it with <code>memarch serve</code>.</p>`}
     ${isFirstRun ? html`<${Welcome} />` : html`<div class="shell"><${Navigation} section=${section} waiting=${waiting} />${view}</div>`}

@@ -28,7 +28,9 @@ export function SignIn() {
     <div class="stack narrow">
       <img src="/web/icon.svg" alt="" width="48" height="48" />
       <h1>Sign in to memarch</h1>
-      <p class="muted">Open the link that <code>memarch serve</code> printed. Running that command again prints it again.</p>
+      <p class="muted">
+        Open the link that <code>memarch serve</code> printed. Running that command again prints it again.
+      </p>
       <${Form} submit="Sign in" action=${(values) => signIn(values.token)}>
         <${Field} label="Or paste the token" name="token" type="password" required />
       <//>

@@ -4,7 +4,11 @@ import { kept, useStore } from "../lib/store.js";
 import { Field } from "../ui/controls.js";
 
 const theme = kept("theme", "");
-const THEMES = [["", "As the system"], ["light", "Light"], ["dark", "Dark"]];
+const THEMES = [
+  ["", "As the system"],
+  ["light", "Light"],
+  ["dark", "Dark"],
+];
 
 export function applyTheme() {
   const apply = (name) => (document.documentElement.style.colorScheme = name);
@@ -13,5 +17,10 @@ export function applyTheme() {
 }
 
 export function ThemeField() {
-  return html`<${Field} label="Theme" options=${THEMES} value=${useStore(theme)} onChange=${(event) => theme.set(event.target.value)} />`;
+  return html`<${Field}
+    label="Theme"
+    options=${THEMES}
+    value=${useStore(theme)}
+    onChange=${(event) => theme.set(event.target.value)}
+  />`;
 }

@@ -17,6 +17,13 @@ import { Guide } from "./guide.js";
 export const VIEWS = {
   memory: { now: Now, timeline: Timeline, links: Links, review: Review },
   work: { projects: Projects, chores: Chores, pulse: Pulse },
-  settings: { models: Models, providers: Providers, ollama: Ollama, permissions: Permissions, general: General, health: Health },
+  settings: {
+    models: Models,
+    providers: Providers,
+    ollama: Ollama,
+    permissions: Permissions,
+    general: General,
+    health: Health,
+  },
   guide: { guide: Guide },
 };

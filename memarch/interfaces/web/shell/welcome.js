@@ -25,10 +25,14 @@ export function Welcome() {
     <div class="stack narrow">
       <img src="/web/icon.svg" alt="" width="48" height="48" />
       <h1>Welcome to memarch</h1>
-      <p class="muted">It keeps one memory of you on this machine, and keeps it true as your life changes. Choose the model that it talks with.</p>
+      <p class="muted">
+        It keeps one memory of you on this machine, and keeps it true as your life changes. Choose the model that it
+        talks with.
+      </p>
       <div class="card"><${ConnectModel} submit="Start chatting" onDone=${() => wasSeen.set(true)} /></div>
       <p class="muted small">
-        <${Button} kind="link" onClick=${() => wasSeen.set(true)}>Go on without a model<//>. It then remembers and looks things up, and your words stay on this machine.
+        <${Button} kind="link" onClick=${() => wasSeen.set(true)}>Go on without a model<//>. It then remembers and looks
+        things up, and your words stay on this machine.
       </p>
     </div>
   </main>`;

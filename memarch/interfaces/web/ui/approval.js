@@ -2,12 +2,20 @@
 import { html } from "../lib/preact.js";
 import { Button } from "./controls.js";
 
-const LINE_KINDS = [[/^(\+\+\+|---|@@) /, "place"], [/^\+/, "added"], [/^-/, "removed"]];
+const LINE_KINDS = [
+  [/^(\+\+\+|---|@@) /, "place"],
+  [/^\+/, "added"],
+  [/^-/, "removed"],
+];
 
 function Detail({ text }) {
   const isDiff = /^@@ /m.test(text);
   const kindOf = (line) => (isDiff ? LINE_KINDS.find(([pattern]) => pattern.test(line))?.[1] : undefined);
-  return html`<pre class="diff" tabindex="0">${text.trimEnd().split("\n").map((line) => html`<span class=${kindOf(line)}>${line}${"\n"}</span>`)}</pre>`;
+  return html`<pre class="diff" tabindex="0">
+${text
+      .trimEnd()
+      .split("\n")
+      .map((line) => html`<span class=${kindOf(line)}>${line}${"\n"}</span>`)}</pre>`;
 }
 
 /** `scope` says how far the answer "thread" reaches. */
@@ -18,11 +26,14 @@ export function Approval({ approval, scope, onAnswer }) {
     <${Detail} text=${approval.detail} />
     <div class="actions">
       ${answer("once", "Allow once", "primary")} ${answer("no", "Deny")}
-      ${!approval.each_time &&
-      html`<div class="standing">
-        <span class="muted">For every <code>${approval.action}</code>:</span>
-        ${answer("thread", `Allow ${scope}`, "link")} ${answer("always", "Always allow", "link")} ${answer("never", "Never", "link")}
-      </div>`}
+      ${
+        !approval.each_time &&
+        html`<div class="standing">
+          <span class="muted">For every <code>${approval.action}</code>:</span>
+          ${answer("thread", `Allow ${scope}`, "link")} ${answer("always", "Always allow", "link")}
+          ${answer("never", "Never", "link")}
+        </div>`
+      }
     </div>
   </div>`;
 }

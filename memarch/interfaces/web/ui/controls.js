@@ -25,7 +25,15 @@ function useAction(onError) {
 export function Button({ action, icon, label, kind = "", children, ...rest }) {
   const [isBusy, run] = useAction(complain);
   const onClick = action && (() => run(action));
-  return html`<button type="button" class=${kind} aria-label=${label} title=${label} aria-busy=${isBusy} onClick=${onClick} ...${rest}>
+  return html`<button
+    type="button"
+    class=${kind}
+    aria-label=${label}
+    title=${label}
+    aria-busy=${isBusy}
+    onClick=${onClick}
+    ...${rest}
+  >
     ${icon && html`<${Icon} name=${icon} />`}${children}
   </button>`;
 }
@@ -65,18 +73,22 @@ export function Field({ label, hint, options, suggestions, initial, ...rest }) {
   const shared = { id, "aria-describedby": hint && `${id}-hint`, ...rest };
   let control = html`<input list=${suggestions && `${id}-list`} defaultValue=${initial ?? undefined} ...${shared} />`;
   if (rest.rows) control = html`<textarea defaultValue=${initial ?? undefined} ...${shared}></textarea>`;
-  if (options) control = html`<select ...${shared}><${Options} options=${options} initial=${initial} /></select>`;
+  if (options)
+    control = html`<select ...${shared}>
+      <${Options} options=${options} initial=${initial} />
+    </select>`;
   return html`<div class="field">
     <label for=${id}>${label}</label>
-    ${control}
-    ${suggestions && html`<datalist id="${id}-list"><${Options} options=${suggestions} /></datalist>`}
+    ${control} ${suggestions && html`<datalist id="${id}-list"><${Options} options=${suggestions} /></datalist>`}
     ${hint && html`<small id="${id}-hint">${hint}</small>`}
   </div>`;
 }
 
 export function Options({ options, initial }) {
   const pairs = options.map((one) => (Array.isArray(one) ? one : [one, one]));
-  return pairs.map(([value, title]) => html`<option value=${value} defaultSelected=${value === initial}>${title}</option>`);
+  return pairs.map(
+    ([value, title]) => html`<option value=${value} defaultSelected=${value === initial}>${title}</option>`,
+  );
 }
 
 export function Check({ label, initial, ...rest }) {
@@ -86,6 +98,12 @@ export function Check({ label, initial, ...rest }) {
 export function Search({ label, value, onChange }) {
   return html`<div class="search">
     <${Icon} name="search" />
-    <input type="search" aria-label=${label} placeholder=${label} value=${value} onInput=${(event) => onChange(event.target.value)} />
+    <input
+      type="search"
+      aria-label=${label}
+      placeholder=${label}
+      value=${value}
+      onInput=${(event) => onChange(event.target.value)}
+    />
   </div>`;
 }

@@ -15,20 +15,24 @@ export function openDialog(title, content) {
 export function openForm(title, submit, fields, action) {
   return openDialog(
     title,
-    (close) => html`<${Form} submit=${submit} action=${async (values) => close(await action(values))} onCancel=${() => close()}>${fields}<//>`,
+    (close) =>
+      html`<${Form} submit=${submit} action=${async (values) => close(await action(values))} onCancel=${() => close()}
+        >${fields}<//
+      >`,
   );
 }
 
 export function confirm(title, content, yes, kind = "primary danger") {
   return openDialog(
     title,
-    (close) => html`<div class="stack">
-      ${content}
-      <div class="actions">
-        <${Button} autofocus onClick=${() => close(false)}>Cancel<//>
-        <${Button} kind=${kind} onClick=${() => close(true)}>${yes}<//>
-      </div>
-    </div>`,
+    (close) =>
+      html`<div class="stack">
+        ${content}
+        <div class="actions">
+          <${Button} autofocus onClick=${() => close(false)}>Cancel<//>
+          <${Button} kind=${kind} onClick=${() => close(true)}>${yes}<//>
+        </div>
+      </div>`,
   );
 }
 

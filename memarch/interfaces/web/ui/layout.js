@@ -45,5 +45,11 @@ export function Row({ title, about, actions, children }) {
 
 export function Facts({ of }) {
   const given = Object.entries(of).filter(([, value]) => value);
-  return html`<dl class="facts">${given.map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
+  return html`<dl class="facts">
+    ${given.map(
+      ([name, value]) =>
+        html`<dt>${name}</dt>
+          <dd>${value}</dd>`,
+    )}
+  </dl>`;
 }

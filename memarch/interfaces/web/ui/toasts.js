@@ -26,10 +26,11 @@ export function Toasts() {
   }, [shown]);
   return html`<div class="toasts" role="status" popover="manual" ref=${element}>
     ${shown.map(
-      (one) => html`<div class="toast ${one.tone}">
-        <span><${Told} text=${one.text} /></span>
-        <button class="plain" aria-label="Dismiss" onClick=${() => dismiss(one)}><${Icon} name="close" /></button>
-      </div>`,
+      (one) =>
+        html`<div class="toast ${one.tone}">
+          <span><${Told} text=${one.text} /></span>
+          <button class="plain" aria-label="Dismiss" onClick=${() => dismiss(one)}><${Icon} name="close" /></button>
+        </div>`,
     )}
   </div>`;
 }

@@ -12,10 +12,28 @@ function Fields({ chore, specialists }) {
     ${!chore.name && html`<${Field} label="Name" name="name" required maxlength="100" />`}
     <${Field} label="What to do" name="description" rows="3" required initial=${chore.description} />
     <div class="columns">
-      <${Field} label="When" name="when" options=${schedules} value=${when} onChange=${({ target }) => setWhen(target.value)} />
+      <${Field}
+        label="When"
+        name="when"
+        options=${schedules}
+        value=${when}
+        onChange=${({ target }) => setWhen(target.value)}
+      />
       ${when === "cron" && html`<${Field} label="Cron line" name="cron" required initial=${chore.cron} placeholder="0 9 * * mon" />`}
-      <${Field} label="Specialist" name="specialist" options=${[["", "None: plan each run"], ...specialists]} initial=${chore.specialist} />
-      <${Field} label="Most tokens in a run" name="max_tokens" type="number" min="1" initial=${chore.max_tokens} placeholder="The default" />
+      <${Field}
+        label="Specialist"
+        name="specialist"
+        options=${[["", "None: plan each run"], ...specialists]}
+        initial=${chore.specialist}
+      />
+      <${Field}
+        label="Most tokens in a run"
+        name="max_tokens"
+        type="number"
+        min="1"
+        initial=${chore.max_tokens}
+        placeholder="The default"
+      />
       <${Field} label="Check" name="check" initial=${chore.check} placeholder="A command that must succeed" />
     </div>
   `;
@@ -24,7 +42,10 @@ function Fields({ chore, specialists }) {
 /** With no chore, it adds one. */
 export async function editChore(chore) {
   const { entries } = await call("system_catalog", { section: "specialists" });
-  const fields = html`<${Fields} chore=${chore ?? { interval_seconds: 86_400 }} specialists=${entries.map((one) => one.name)} />`;
+  const fields = html`<${Fields}
+    chore=${chore ?? { interval_seconds: 86_400 }}
+    specialists=${entries.map((one) => one.name)}
+  />`;
   const cleared = { specialist: "", cron: "", check: "" };
   openForm(chore?.name ?? "New chore", "Save", fields, ({ when, ...values }) => {
     const seconds = Number(when) || 0;

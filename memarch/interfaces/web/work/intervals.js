@@ -11,5 +11,7 @@ export function every(seconds) {
 
 /** The usual ones and the present one, as options of a field. */
 export function intervals(present) {
-  return [...new Set([...USUAL, present].filter(Boolean))].sort((a, b) => a - b).map((seconds) => [String(seconds), every(seconds)]);
+  return [...new Set([...USUAL, present].filter(Boolean))]
+    .sort((a, b) => a - b)
+    .map((seconds) => [String(seconds), every(seconds)]);
 }

@@ -16,7 +16,9 @@ function Status({ name }) {
   const lines = (texts) => texts.length > 0 && texts.map((text) => html`<div>${text}</div>`);
   return html`<${Loaded} from=${useLoad(() => callInDomain("project_status", { name }), [name])}>
     ${({ goal, decisions, files, work }) =>
-      html`<${Facts} of=${{ Goal: goal || "None is set.", Decisions: lines(decisions), Files: files.join(", "), "Last work": work.at(-1)?.text }} />`}
+      html`<${Facts}
+        of=${{ Goal: goal || "None is set.", Decisions: lines(decisions), Files: files.join(", "), "Last work": work.at(-1)?.text }}
+      />`}
   <//>`;
 }
 
@@ -45,18 +47,26 @@ function Worklog() {
   const entries = useLoad(() => callInDomain("list_worklog")).data?.entries ?? [];
   if (!entries.length) return null;
   return html`<${Section} title="Recent work">
-    <ul class="list">${entries.toReversed().map((one) => html`<li class="row"><span class="grow">${one.text}</span><small>${fromNow(one.at)}</small></li>`)}</ul>
+    <ul class="list">
+      ${entries.toReversed().map((one) => html`<li class="row"><span class="grow">${one.text}</span><small>${fromNow(one.at)}</small></li>`)}
+    </ul>
   <//>`;
 }
 
 export function Projects() {
   const show = ({ projects }) => html`
     ${projects.filter((one) => one.is_open).map((one) => html`<${Open} key=${one.name} name=${one.name} />`)}
-    <ul class="list">${projects.filter((one) => !one.is_open).map((one) => html`<${Closed} key=${one.name} project=${one} />`)}</ul>
+    <ul class="list">
+      ${projects.filter((one) => !one.is_open).map((one) => html`<${Closed} key=${one.name} project=${one} />`)}
+    </ul>
     ${!projects.length && html`<${Empty} icon="work" title="No projects">Start one to keep a goal, its decisions and its files together.<//>`}
   `;
   return html`
-    <${Section} title="Projects" about="Every turn is given the open project's goal and decisions." actions=${html`<${Button} kind="primary" icon="plus" onClick=${start}>New project<//>`}>
+    <${Section}
+      title="Projects"
+      about="Every turn is given the open project's goal and decisions."
+      actions=${html`<${Button} kind="primary" icon="plus" onClick=${start}>New project<//>`}
+    >
       <${Loaded} from=${useLoad(() => callInDomain("list_projects"))}>${show}<//>
     <//>
     <${Worklog} />

@@ -13,34 +13,60 @@ const JOBS = {
   catch_up: ["Catch-up", "Imports the sessions that other agents have queued"],
   consolidate: ["Consolidation", "Distils facts and lessons from episodes, and calls a model to do so"],
 };
-const LOGS = [["", "Everything"], ["chore", "Chores"], ...Object.entries(JOBS).map(([name, [title]]) => [name, title]), ["channel", "Channels"], ["pulse", "The pulse"]];
+const LOGS = [
+  ["", "Everything"],
+  ["chore", "Chores"],
+  ...Object.entries(JOBS).map(([name, [title]]) => [name, title]),
+  ["channel", "Channels"],
+  ["pulse", "The pulse"],
+];
 
 function Job({ job: { name, interval_seconds: seconds, due_at: due } }) {
   const [title, about] = JOBS[name];
-  const onChange = ({ target }) => call("configure_pulse", { [`${name}_seconds`]: Number(target.value) }).then(refresh, complain);
-  const choice = html`<select aria-label=${title} value=${String(seconds)} onChange=${onChange}><${Options} options=${[["0", "Off"], ...intervals(seconds)]} /></select>`;
+  const onChange = ({ target }) =>
+    call("configure_pulse", { [`${name}_seconds`]: Number(target.value) }).then(refresh, complain);
+  const choice = html`<select aria-label=${title} value=${String(seconds)} onChange=${onChange}>
+    <${Options} options=${[["0", "Off"], ...intervals(seconds)]} />
+  </select>`;
   return html`<${Row} title=${title} about=${dotted(about, due && `next ${fromNow(due)}`)} actions=${choice} />`;
 }
 
 function Log() {
   const [type, setType] = useState("");
-  const line = (one) => html`<li class="row">
-    <span class="grow">${one.level !== "info" && html`<${Badge} tone=${one.level === "critical" ? "danger" : "warning"}>${one.level}<//>`} ${one.chore && `${one.chore}: `}${one.text}</span>
-    <small>${moment(one.at)}</small>
-  </li>`;
-  const choice = html`<select aria-label="Show" value=${type} onChange=${({ target }) => setType(target.value)}><${Options} options=${LOGS} /></select>`;
+  const line = (one) =>
+    html`<li class="row">
+      <span class="grow"
+        >${one.level !== "info" && html`<${Badge} tone=${one.level === "critical" ? "danger" : "warning"}>${one.level}<//>`}
+        ${one.chore && `${one.chore}: `}${one.text}</span
+      >
+      <small>${moment(one.at)}</small>
+    </li>`;
+  const choice = html`<select aria-label="Show" value=${type} onChange=${({ target }) => setType(target.value)}>
+    <${Options} options=${LOGS} />
+  </select>`;
   return html`<${Section} title="Log" actions=${choice}>
     <${Loaded} from=${useLoad(() => call("pulse_logs", { type: type || null }), [type])}>
-      ${({ lines }) => (lines.length ? html`<ul class="list small">${lines.toReversed().map(line)}</ul>` : html`<p class="card muted">Nothing has been logged yet.</p>`)}
+      ${({ lines }) =>
+        lines.length
+          ? html`<ul class="list small">
+              ${lines.toReversed().map(line)}
+            </ul>`
+          : html`<p class="card muted">Nothing has been logged yet.</p>`}
     <//>
   <//>`;
 }
 
 export function Pulse() {
   const show = ({ enabled, summary, upkeep }) => {
-    const toggle = html`<${Button} kind=${enabled ? "" : "primary"} action=${() => call(enabled ? "stop_pulse" : "start_pulse")}>${enabled ? "Stop" : "Start"}<//>`;
+    const toggle = html`<${Button}
+      kind=${enabled ? "" : "primary"}
+      action=${() => call(enabled ? "stop_pulse" : "start_pulse")}
+      >${enabled ? "Stop" : "Start"}<//
+    >`;
     return html`<${Section} title="Pulse" about=${summary} actions=${toggle}>
-      <ul class="list">${upkeep.map((job) => html`<${Job} key=${job.name} job=${job} />`)}</ul>
+      <ul class="list">
+        ${upkeep.map((job) => html`<${Job} key=${job.name} job=${job} />`)}
+      </ul>
     <//>`;
   };
   return html`<${Loaded} from=${useLoad(() => call("pulse_status"))}>${show}<//><${Log} />`;
