@@ -38,7 +38,11 @@ def test_no_input_gets_a_server_error(home, workspace, monkeypatch):
     with served_here(home) as client:
         facts = ("I live in Porto", "I moved to Lisbon", "I'm allergic to penicillin", "My editor is Helix")
         ids = [client.post("memory/store", json={"content": text}).json()["id"] for text in facts]
-        schema = schemathesis.openapi.from_url(str(client.base_url.join("/openapi.json")))
+        document = client.get(client.base_url.join("/openapi.json")).json()
+        for route in (route for methods in document["paths"].values() for route in methods.values()):
+            del route["security"]  # Or most invalid cases would only leave out the token, and get no further.
+        schema = schemathesis.openapi.from_dict(document)
+        schema.config.update(base_url=str(client.base_url.join("/")))
         tried = [one for one in (result.ok() for result in schema.get_all_operations()) if is_safe(one.definition.raw)]
         assert len(tried) > 90
         for operation in sorted(tried, key=lambda one: one.definition.raw.get("x-effect") == "destructive"):
@@ -59,7 +63,7 @@ def check(operation, folder, ids):
     @given(cases)
     def run(case):
         case.body = confined(case.body, folder, ids)
-        case.headers = {}
-        case.call_and_validate(headers={"Authorization": f"Bearer {TOKEN}"}, checks=[not_a_server_error], timeout=60)
+        signed = {"Authorization": f"Bearer {TOKEN}"}
+        assert case.call_and_validate(headers=signed, checks=[not_a_server_error], timeout=60).status_code != 401
 
     run()

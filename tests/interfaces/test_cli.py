@@ -161,3 +161,9 @@ def test_approval_at_the_terminal_with_yes_and_with_nobody_there(cli, server, mo
     terminal.sendline("a")
     terminal.expect(pexpect.EOF)
     assert (file.read_text(), cli("chat", "/approvals").stdout) == ("asked\n", "ws_write: always\n")
+
+
+def test_the_chat_tells_of_reloaded_settings_and_of_the_pulse(cli):
+    told = cli(stdin="/config max_steps 7\n/pulse stop\n").stderr
+    assert "The settings were reloaded. max_steps" in told
+    assert "The pulse was stopped." in told

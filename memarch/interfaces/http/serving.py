@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import uvicorn
@@ -42,10 +43,10 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve_http(folder: Path | None, port: int | None, say: Callable[[str], None]) -> None:
+def serve_http(folder: Path | None, port: int | None, workspace: Path | None, say: Callable[[str], None]) -> None:
     """Run until interrupted."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), open_for_serving(folder) as memarch:
+    with suppress(KeyboardInterrupt), open_for_serving(folder, workspace) as memarch:
         core = core_of(memarch)
         home, given = core.services.stores.home, core.services.settings.token
         try:
@@ -66,13 +67,14 @@ def serve_http(folder: Path | None, port: int | None, say: Callable[[str], None]
     return None
 
 
-def open_for_serving(folder: Path | None) -> Memarch:
+def open_for_serving(folder: Path | None, workspace: Path | None = None) -> Memarch:
     """The progress of long work, such as a download, joins the home's events."""
 
     def tell(step: str, done: int, total: int) -> None:
         events.publish(Event(type="progress", text=step, done=done / total if total else None))
 
-    memarch = Memarch(folder, client=CLIENT, on_progress=tell)
+    settings: dict[str, Any] = {"workspace": workspace} if workspace else {}
+    memarch = Memarch(folder, client=CLIENT, on_progress=tell, **settings)
     events = core_of(memarch).services.events
     return memarch
 

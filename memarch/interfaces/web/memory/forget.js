@@ -19,7 +19,7 @@ function counted(erased) {
 }
 
 export function Receipt({ receipt }) {
-  return html`<div>
+  return html`<div class="receipt">
     <p><b>Erased</b> ${counted(receipt.erased)}.</p>
     ${receipt.remaining.map((place) => html`<p class="notice warning">Its words are still in ${place}.</p>`)}
     ${!receipt.remaining.length && html`<p class="muted">A scan of the home folder found nothing left.</p>`}
