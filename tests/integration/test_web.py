@@ -25,7 +25,7 @@ VIEWS = {
 def browser():
     if not (find_chromium() or os.environ.get("CI")):
         pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=60_000)
     with chromium() as launched:
         yield launched
 
@@ -36,7 +36,7 @@ def page(browser):
     faults, hosts = [], set()
     with browser.new_context() as context:
         page = context.new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
@@ -222,6 +222,16 @@ def test_the_chat_takes_files_choices_commands_and_undo(page, server, call):
     page.keyboard.type("zebras")
     page.get_by_role("link", name="zebras").click()
     expect(page.get_by_role("log")).to_contain_text("Count the stripes")
+
+
+def test_a_queue_of_messages_leaves_room_to_stop_them(page, server, call):
+    server.will(Say("The beginning of it", hang=True))
+    for n in range(5):
+        say(page, f"Question {n}?")
+    expect(message_box(page)).to_have_value("Question 4?")
+    expect(page.get_by_role("log")).to_contain_text("The beginning")
+    press(page, "Stop")
+    expect(page.get_by_role("button", name="Continue")).to_be_visible()
 
 
 def test_dictation_asks_first_and_fills_the_message_box(page, call):

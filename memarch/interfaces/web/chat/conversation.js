@@ -8,6 +8,8 @@ import { complain } from "../ui/toasts.js";
 
 const PAGE = 20;
 const REDRAW_MS = 30;
+// A browser keeps six connections to a server, and stopping or approving needs a free one.
+const MAX_RUNNING = 4;
 const DROPPED = "The connection to memarch was lost. Your message is saved in this thread.";
 
 const conversations = new Map();
@@ -29,9 +31,11 @@ lastEvent.subscribe(({ reply }) => {
   if (open && !open.turns.some((turn) => turn.id === reply.turn)) open.load().catch(complain);
 });
 
+const running = () => [...conversations.values()].flatMap((one) => one.turns.filter((turn) => turn.isRunning)).length;
+
 // Leaving the page would stop the reply.
 addEventListener("beforeunload", (event) => {
-  if ([...conversations.values()].some((one) => one.isRunning)) event.preventDefault();
+  if (running()) event.preventDefault();
 });
 
 const newTurn = (fields) => ({
@@ -138,6 +142,7 @@ class Conversation {
   }
 
   #add(fields) {
+    if (running() >= MAX_RUNNING) throw new Error(`${MAX_RUNNING} replies are on their way. Wait for one, or stop it.`);
     const turn = newTurn({ ...fields, isRunning: true });
     this.turns = [...this.turns, turn];
     this.changes.set();
