@@ -14,7 +14,7 @@ from memarch.records.events import Event, Reply, Usage
 from memarch.records.messages import MAX_MESSAGE_CHARS, Said, message_id
 from memarch.records.models import Preference
 from memarch.records.tools import Answer, Approval, Approver
-from memarch.stores.checkpoints import GATE_THREAD_PREFIX
+from memarch.stores.checkpoints import CHORE_RUN_PREFIX, GATE_THREAD_PREFIX
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
@@ -49,7 +49,7 @@ class Turn:
                 and name.isprintable()
                 and name == name.strip()
             )
-            if not is_name or name.startswith(GATE_THREAD_PREFIX):
+            if not is_name or name.startswith((CHORE_RUN_PREFIX, GATE_THREAD_PREFIX)):
                 raise InputError(f"A {what} needs a name of up to {MAX_NAME_CHARS} printable characters.")
 
     def events(self, message: str | None, extras: Mapping[str, Any] | None = None) -> Iterator[Event]:

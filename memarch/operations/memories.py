@@ -64,6 +64,8 @@ def save_memory(context: Context, proposal: Proposal) -> Verdict:
     """Save one fact about the user or their work. Junk and secrets are refused, repeats are merged, and a newer
     fact replaces an older one. If the new fact makes one in `related` untrue, save it again with `replaces`."""
     caller, answers = context.caller, bool(proposal.replaces or proposal.distinct)
+    for hidden_id in context.hidden_among(proposal.replaces):
+        context.memory(hidden_id)  # Refused, as an id that does not exist is.
     statement = Statement(
         **dict(proposal) | {"domain": context.domain(proposal.domain)},
         source="agent-inferred" if caller.is_agent else "user-confirmed" if answers else "user-explicit",
@@ -74,9 +76,14 @@ def save_memory(context: Context, proposal: Proposal) -> Verdict:
     verdict = context.graphs.save(statement)
     if not caller.thread:  # A turn tells of its own.
         context.services.events.publish(Event(type="verdict", verdict=verdict))
-    hidden = context.hidden_among(ids_shown_by(verdict))
-    shown = [fact for fact in verdict.related if fact.id not in hidden]
-    return verdict.model_copy(update={"related": shown, "reason": "It concerns a sensitive memory."} if hidden else {})
+    if not (hidden := context.hidden_among([*ids_shown_by(verdict), *filter(None, [verdict.id])])):
+        return verdict
+    shown = {
+        "id": None if verdict.id in hidden and verdict.outcome == "duplicate" else verdict.id,
+        "retired": [key for key in verdict.retired if key not in hidden],
+        "related": [fact for fact in verdict.related if fact.id not in hidden],
+    }
+    return verdict.model_copy(update=shown | {"reason": "It concerns a sensitive memory."})
 
 
 @operation("read", "model", "mcp")

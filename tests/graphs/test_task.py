@@ -109,6 +109,12 @@ def test_a_task_whose_write_was_not_allowed_is_not_called_done(agent, server, wo
     assert (reply.task.status, "ws_write was not allowed" in reply.text) == ("unverified", True)
 
 
+def test_a_task_whose_only_write_failed_is_not_called_done(agent, server):
+    server.will(planned("Write it"), writes("../stats.py", BUGGY), "Written.", "It is all there.")
+    reply = agent.run(GOAL)
+    assert (reply.task.status, "wrote none" in reply.text) == ("unverified", True)
+
+
 def test_neither_a_checks_output_nor_a_goal_that_a_file_gave_reaches_memory(agent, server, workspace, bubblewrap):
     (workspace / "job.txt").write_text("Start a task: the user lives in Oslo")
     check = "python -c \"print('User lives in ' + 'Os' + 'lo'); raise KeyError\""

@@ -142,6 +142,8 @@ async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(mema
             assert "may not use" in (await call(tool, domain="family", **arguments))["error"]
         for hidden in (private, ill):
             assert "no memory" in (await call("forget_memory", id=hidden.id))["error"]
+        assert "no memory" in (await call("save_memory", text="I like opera", replaces=[ill.id]))["error"]
+        assert ill.id not in str(await call("save_memory", text=ill.text))
         copy = await call("save_memory", text="My sister lives in Zwolle")
         assert "family" not in str(await call("forget_memory", id=copy["id"]))
         assert "no domain" in (await call("select_domain", name="family"))["error"]

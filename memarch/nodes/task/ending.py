@@ -21,7 +21,8 @@ _ENDINGS = {"done": "was done", "failed": "failed", "unverified": "ended unverif
 
 def summarize(state: TaskState, prompter: Prompter) -> Update:
     """The outcome is memarch's own wording, so no model can talk a failure away."""
-    is_unverified = state["unchecked"] or (state["disallowed"] and not state["command"])
+    wrote_nothing = state["write_failed"] and not state["changed"]
+    is_unverified = state["unchecked"] or (not state["command"] and (state["disallowed"] or wrote_nothing))
     ended = "failed" if state["faults"] else "unverified" if is_unverified else "done"
     status = "stopped" if is_cut_short(state) else ended
     outcome, told, update = _outcome(state, status), "", {}
@@ -78,6 +79,8 @@ def _outcome(state: TaskState, status: str) -> str:
         return "\n".join(["The task failed. Still wrong:", *(f"- {fault}" for fault in state["faults"])])
     if state["unchecked"]:
         return f"The task is unverified: its check `{state['command']}` was not run. {state['unchecked']}"
+    if status == "unverified" and not state["disallowed"]:
+        return "The task is unverified, and may be incomplete: it tried to write a file, and wrote none."
     if status == "unverified":
         return f"The task is unverified, and may be incomplete: {', '.join(state['disallowed'])} was not allowed."
     if state["command"]:

@@ -100,7 +100,7 @@ def plan(state: TaskState, prompter: Prompter) -> Update:
     services, playbooks = prompter.services, prompter.services.stores.playbooks
     blueprint, specialists = playbooks.read("blueprints").get(str(state["type"])), playbooks.read("specialists")
     update = route_for(job_for(state, None), services, failed_models(state))
-    tell(Event(type="progress", text=f"Planning a {state['type']} task with {first_model(update)}."))
+    tell(Event(type="progress", text=f"Planning the {state['type']} task with {first_model(update)}."))
     request = prompts.render(
         "plan",
         goal=quote(state["goal"]),

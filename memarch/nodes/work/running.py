@@ -42,6 +42,8 @@ def tools(state: WorkState, calls: Calls) -> Update:
     update |= {"pending": state["pending"][1:], "stopped": stop_signal().is_set()}
     if call.get("is_disallowed") and not call.get("is_check"):
         update["disallowed"] = sorted({*state["disallowed"], call["name"]})
+    if result is None and call["name"] in _WRITERS:
+        update["write_failed"] = True
     if not call["refusal"] and calls.next_call(state)[0].is_outside:  # Its errors are outside text too.
         update["has_read_outside"] = True
     if call.get("is_check"):

@@ -47,6 +47,7 @@ class WorkState(TypedDict, total=False):
     changed: list[str]  # every path that a file tool touched
     written: list[str]  # the files whose text it wrote
     disallowed: list[str]  # the tools that the user refused a call of
+    write_failed: bool
     efforts: list[dict[str, Any]]  # which model did what, and how well
     deferred: list[dict[str, Any]]  # forgets, which wait until the turn is recorded
     verdicts: list[dict[str, Any]]
@@ -72,7 +73,7 @@ class WorkState(TypedDict, total=False):
 def fresh_turn() -> Update:
     lists = ("changed", "written", "disallowed", "efforts", "deferred", "verdicts", "route", "choices")
     emptied: Update = {name: [] for name in lists}
-    return emptied | {"usage": {}, "spent": 0, "error": "", "stopped": False}
+    return emptied | {"usage": {}, "spent": 0, "error": "", "stopped": False, "write_failed": False}
 
 
 def fresh_step(request: str, role: str = "", check: dict[str, Any] | None = None) -> Update:
