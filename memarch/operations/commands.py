@@ -21,7 +21,7 @@ class ProgramInput(Arguments):
 
 
 class AddInput(ProgramInput):
-    subcommands: list[Name] = Field([], max_length=100, description="It is limited to these. Empty: any.")
+    subcommands: list[Name] = Field([], max_length=100, description="Empty: any.")
 
 
 class Programs(Record):
@@ -54,9 +54,12 @@ def whitelist_show(context: Context, asked: Arguments) -> Programs:
 
 @operation("write")
 def whitelist_add(context: Context, asked: AddInput) -> Programs:
-    """Allow a program, or set the subcommands that it is limited to."""
+    """Allow a program, or only some of its subcommands. One that is limited already keeps those that it has."""
     check_addable(asked.binary)
-    context.services.stores.permissions.change_program(asked.binary, asked.subcommands)
+    stores = context.services.stores
+    with stores.transaction():
+        kept = _whitelist(context).programs.get(asked.binary, []) if asked.subcommands else []
+        stores.permissions.change_program(asked.binary, list(dict.fromkeys([*kept, *asked.subcommands])))
     return _whitelist(context)
 
 

@@ -151,3 +151,13 @@ def test_docker_is_told_to_confine_and_its_container_is_removed(home, workspace,
     assert (value["--network"], value["--volume"], value["--cap-drop"]) == ("none", f"{workspace}:{workspace}", "ALL")
     assert ("--read-only" in started, started[-3:]) == (True, ["node:22", "node", "-v"])
     assert removed == ["rm", "--force", value["--name"]]
+
+
+def test_adding_a_subcommand_keeps_the_others(memarch):
+    def add(*subcommands):
+        return memarch.call("whitelist_add", {"binary": "git", "subcommands": list(subcommands)})["programs"]["git"]
+
+    usual = memarch.call("whitelist_show")["programs"]["git"]
+    assert add("stash", "status") == [*usual, "stash"]
+    assert add() == []
+    assert add("status") == ["status"]

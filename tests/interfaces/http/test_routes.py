@@ -101,7 +101,7 @@ def test_the_persona_the_whitelist_the_roster_and_ollama(api, server):
     assert api.post("entity", persona="You are a poet.") == {"name": "memarch", "persona": "You are a poet."}
 
     usual = api.get("whitelist")
-    assert api.post("whitelist/add", binary="cargo", subcommands=["test"])["programs"]["cargo"] == ["test"]
+    assert api.post("whitelist/add", binary="zig", subcommands=["test"])["programs"]["zig"] == ["test"]
     assert "ls" not in api.post("whitelist/remove", binary="ls")["programs"]
     assert api.post("whitelist/reset") == usual
 

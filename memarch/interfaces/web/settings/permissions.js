@@ -41,7 +41,7 @@ function Whitelist() {
       action=${({ binary, only }) => call("whitelist_add", { binary, subcommands: words(only) })}
     >
       <${Field} label="Program" name="binary" required placeholder="cargo" />
-      <${Field} label="Only these subcommands" name="only" placeholder="build, test" />
+      <${Field} label="Subcommands, or empty for all" name="only" placeholder="build, test" />
     <//>
   <//>`;
 }
