@@ -43,7 +43,7 @@ def set_config(context: Context, asked: SetInput) -> Config:
     """Change settings in config.toml, for every process from its next call or turn. Keys and channel tokens are
     stored encrypted instead. A bad value changes nothing."""
     services, home = context.services, context.services.stores.home
-    changes = _changes(asked)
+    changes = _changes(asked, services)
     secrets = {name: _secret(name, changes.pop(name)) for name in SECRETS if name in changes}
     with home.faults(), home.lock("config"):
         text = _edited(parse_config(home.path, home.read(CONFIG_FILE)), changes) if changes else home.read(CONFIG_FILE)
@@ -64,13 +64,17 @@ def set_config(context: Context, asked: SetInput) -> Config:
     return _shown(services, settings, None)
 
 
-def _changes(asked: SetInput) -> dict[str, JsonValue]:
+def _changes(asked: SetInput, services: Services) -> dict[str, JsonValue]:
     if not (asked.name or asked.settings):
         raise InputError("Give a setting's name and its value, or several as settings.")
     changes = asked.settings | ({asked.name: asked.value} if asked.name else {})
     for name in changes:
         if name not in Settings.model_fields:
             raise InputError(f'There is no setting "{name}". There are: {", ".join(Settings.model_fields)}.')
+    if changes.get("home") == str(services.settings.home):
+        # All that was shown is sent back. Its defaults, and the values of variables, do not belong in the file.
+        shown = _shown(services, services.settings, None).settings
+        changes = {name: value for name, value in changes.items() if value != shown[name]}
     if "home" in changes:
         raise InputError(f"home cannot be in {CONFIG_FILE}. Set MEMARCH_HOME instead.")
     return {name: value for name, value in changes.items() if value != MASK}

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue
 from memarch.app.core import Core
 from memarch.interfaces.http.calls import add_operation
 from memarch.operations.chores import AddInput, UpdateInput
-from memarch.operations.configuration import SetInput
+from memarch.operations.configuration import Config, SetInput
 from memarch.records.fields import Arguments, Name, Text
 from memarch.records.memories import Kind, Proposal
 from memarch.records.pulse import MAX_INTERVAL_SECONDS
@@ -70,7 +70,10 @@ def _documents(asked: NewDocuments) -> dict[str, Any]:
 
 
 def _settings(asked: NewSettings) -> dict[str, Any]:
-    return {"name": asked.name, "value": asked.value, "settings": asked.settings | (asked.model_extra or {})}
+    own = asked.model_extra or {}
+    if own.keys() >= Config.model_fields.keys() - {"settings"}:  # The answer of `GET config`, edited and sent back.
+        own = {name: value for name, value in own.items() if name not in Config.model_fields}
+    return {"name": asked.name, "value": asked.value, "settings": asked.settings | own}
 
 
 def _new_chore(asked: NewChore) -> dict[str, Any]:

@@ -140,3 +140,12 @@ def test_settings_chores_the_pulse_and_health(api, server):
     assert (api.post("pulse/stop")["enabled"], api.post("pulse/start")["enabled"]) == (False, True)
     assert api.post("pulse/config", health_seconds=0) == api.get("pulse/status")
     assert [one["text"] for one in api.get("pulse/logs", type="pulse", lines=1)["lines"]] == ["health is off."]
+
+
+def test_settings_that_are_read_edited_and_sent_back_change_only_in_the_edit(api, home):
+    shown = api.post("config", api_key="sk-a-key-that-only-this-test-knows")
+    assert api.post("config", **shown) == shown
+    shown["settings"]["max_steps"] = 7
+    assert api.post("config", **shown) == shown
+    assert api.post("config", **shown["settings"] | {"retries": 1})["settings"]["api_key"] == "**********"
+    assert (home / "config.toml").read_text() == "max_steps = 7\nretries = 1\n"
