@@ -1,6 +1,6 @@
 """The models of an Ollama server."""
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from memarch.llm.ollama import Ollama
 from memarch.llm.providers import preset_url
@@ -9,7 +9,7 @@ from memarch.records.fields import Arguments, Name, Record
 
 
 class ModelInput(Arguments):
-    model: Name
+    model: Name = Field(validation_alias=AliasChoices("model", "name"))  # Ollama itself takes either.
 
 
 class Installed(Record):

@@ -120,6 +120,7 @@ def test_the_persona_the_whitelist_the_roster_and_ollama(api, server):
     with api.client.stream("GET", "events?type=progress") as heard:
         assert api.post("ollama/pull", model="small") == api.get("ollama/models")
         assert next(events_of(heard))["done"] == 0.25
+    assert api.post("ollama/pull", name="small") == api.get("ollama/models")
 
 
 def test_settings_chores_the_pulse_and_health(api, server):
