@@ -39,16 +39,22 @@ def check_setup(services: Services) -> Iterator[Finding]:
 def check_models(services: Services) -> Iterator[Finding]:
     if not (roster := services.router.roster()):
         yield fine("model", "none. `memarch setup` adds one.")
+        yield _of_the_sandbox(services, is_needed=False)
         return
     with ThreadPoolExecutor(8) as pool:
         yield from pool.map(partial(_of_a_model, services), roster)
     estimated = "estimated from bytes. `memarch setup` downloads tiktoken's ranks."
     yield fine("tokens", "counted by tiktoken" if has_ranks() else estimated)
-    if services.sandbox.kind == "none":
-        detail = "There is no sandbox here, so a command can do all that you can."
-        yield _warning("sandbox", detail, 'Install bubblewrap, or set sandbox = "docker".')
-    else:
-        yield fine("sandbox", f"{services.sandbox.kind}, around {services.workspace.root}")
+    yield _of_the_sandbox(services, is_needed=True)
+
+
+def _of_the_sandbox(services: Services, is_needed: bool) -> Finding:
+    if services.sandbox.kind != "none":
+        return fine("sandbox", f"{services.sandbox.kind}, around {services.workspace.root}")
+    if not is_needed:
+        return fine("sandbox", "none, and there is no model to run commands")
+    detail = "There is no sandbox here, so a command can do all that you can."
+    return _warning("sandbox", detail, 'Install bubblewrap, or set sandbox = "docker".')
 
 
 def _of_a_model(services: Services, model: RosterModel) -> Finding:

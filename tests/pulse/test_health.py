@@ -124,3 +124,13 @@ def test_cusum_tells_a_drop_from_noise():
     assert alarms(0.9, 0.3) > 0.8
     assert sustained_drop([1.0] * 10 + [0.6] * 15) == (1.0, pytest.approx(0.6), 15)
     assert sustained_drop([0.0] * 30) is None
+
+
+def test_a_missing_sandbox_is_always_told_and_is_a_warning_once_there_is_a_model(memarch, server, monkeypatch):
+    def of_the_sandbox():
+        return [one["status"] for one in memarch.call("check_health")["findings"] if one["check"] == "sandbox"]
+
+    monkeypatch.setenv("PATH", "")
+    assert of_the_sandbox() == ["ok"]
+    memarch.call("add_model", {"name": "scripted", "base_url": server.url})
+    assert of_the_sandbox() == ["warning"]
