@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # The limits on steps and tokens end a run long before this does.
 MAX_NODES = 1_000_000
+STOP_SECONDS = 10
 
 _INTERRUPTED = Outcome("stopped", "This run was interrupted, and has not been repeated.")
 _FORGOTTEN = Outcome("stopped", "A forget may have borne on this run, so the run's work was dropped.")
@@ -77,9 +78,16 @@ class Runs:
             return self._advance(chore, run, Command(resume=answer), stop)
 
     def remove(self, name: str) -> None:
-        with self._holding(name):
-            self.services.stores.checkpoints.delete([CHORE_RUN_PREFIX + self.chore(name).thread])
-            self.services.stores.chores.delete([name])
+        """Disabling it first makes the scheduler, in whichever process, stop its run and start no other."""
+        stores = self.services.stores
+        with stores.transaction():
+            stores.chores.put(chore := self.chore(name).model_copy(update={"enabled": False, "due_at": None}))
+        try:
+            with self._holding(name, STOP_SECONDS):
+                stores.checkpoints.delete([CHORE_RUN_PREFIX + chore.thread])
+                stores.chores.delete([name])
+        except AlreadyRunning as error:
+            raise AlreadyRunning(f"{error} It is disabled meanwhile.") from None
 
     def reports(self, name: str | None, limit: int) -> list[RunReport]:
         store = self.services.stores.chores

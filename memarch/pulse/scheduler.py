@@ -100,6 +100,8 @@ class Scheduler:
         for chore in stores.chores.everything():
             if chore.due_at and chore.due_at <= now:
                 self._submit(self._for_chores, ("chore", chore.name), partial(self._chore, chore.name))
+            elif not chore.enabled and (stop := self._started.get(("chore", chore.name))):
+                stop.set()
 
     def _submit(self, pool: ThreadPoolExecutor, key: tuple[str, str], work: Callable[[threading.Event], None]) -> None:
         def run(stop: threading.Event) -> None:

@@ -119,7 +119,10 @@ def test_an_answer_for_the_chore_lasts_as_long_as_the_chore(agent, server, works
     assert (workspace / "old.txt").exists()
 
 
-def test_a_chore_never_overlaps_another_process_and_a_killed_run_is_not_repeated(agent, server, model_in_environment):
+def test_a_chore_never_overlaps_another_process_and_a_killed_run_is_not_repeated(
+    agent, server, model_in_environment, monkeypatch
+):
+    monkeypatch.setattr("memarch.pulse.runs.STOP_SECONDS", 0)
     add(agent)
     server.will(Say("Work", hang=True))
     with python("from memarch import Memarch; Memarch().call('run_chore', {'name': 'digest'})") as other:

@@ -81,6 +81,20 @@ def test_stopping_ends_a_running_chore_and_holds_after_a_restart(memarch, servin
         wait_until(lambda: statuses(memarch) == ["done", "stopped"])
 
 
+def test_disabling_or_removing_a_chore_stops_its_run(memarch, serving, clock, server):
+    memarch.call("add_chore", CHORE)
+    server.otherwise = lambda request: Say("Work", hang=True)
+    clock.advance(seconds=MONTH)
+    with serving():
+        wait_until(server.hanging.is_set)
+        memarch.call("update_chore", {"name": "digest", "enabled": False})
+        wait_until(lambda: statuses(memarch) == ["stopped"])
+        memarch.call("update_chore", {"name": "digest", "enabled": True})
+        clock.advance(seconds=MONTH)
+        wait_until(lambda: len(server.requests) == 2)
+        assert memarch.call("remove_chore", {"name": "digest"}) == {"chores": []}
+
+
 def test_a_parked_chore_is_not_run_again_and_closing_stops_one_that_runs(memarch, serving, clock, server, workspace):
     (workspace / "old.txt").write_text("x")
     memarch.call("add_chore", CHORE)
