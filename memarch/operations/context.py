@@ -14,7 +14,7 @@ from memarch.records.messages import Message
 from memarch.records.models import Choice
 from memarch.records.recalled import Find, Recalled, Rung
 from memarch.records.verdicts import Outcome
-from memarch.text.calls import split_calls
+from memarch.text.calls import for_the_user, split_calls
 
 
 class ContextInput(Arguments):
@@ -64,7 +64,9 @@ class PastTurn(Record):
     id: str = Field(description="Of the user's message.")
     message: str
     at: datetime | None
-    events: list[Event] = Field(description="Its reply, as `token` and `tool` events.")
+    events: list[Event] = Field(
+        description="Its reply, as `token` and `tool` events, and a `notice` for a failed call."
+    )
     used: list[Recalled] = Field([], description="This and the rest are known for the last 1,000 turns.")
     written: list[Written] = Field(default_factory=list)
     model: str | None = None
@@ -131,7 +133,10 @@ def list_turns(context: Context, asked: TurnsInput) -> Turns:
 
 def _past(context: Context, turn: Sequence[Message], trace: dict[str, Any] | None) -> PastTurn:
     first, events = turn[0], list[Event]()
-    for reply in (message for message in turn if message.role == "assistant"):
+    for reply in (message for message in turn if message.role != "user"):
+        if reply.role == "tool":
+            events.append(Event(type="notice", text=for_the_user(reply.text)))
+            continue
         text, calls = (reply.text, []) if reply.searchable else split_calls(reply.text)
         events += [Event(type="token", text=text)] if text else []
         events += [Event(type="tool", text=name, detail=detail) for name, detail in calls]

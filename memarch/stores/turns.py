@@ -1,4 +1,4 @@
-"""Reading a thread as turns: a message of the user's, and all that followed it."""
+"""Reading a thread as turns: a message of the user's, and the replies and failed calls that followed it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from sqlalchemy import select
 from memarch.records.messages import Message
 from memarch.stores.database import Database, batches
 from memarch.stores.tables import messages, traces
+from memarch.text.calls import FAILED
 
 _m = messages.c
 
@@ -19,7 +20,8 @@ def last_turns(database: Database, domain: str, thread: str, limit: int) -> list
     turns: list[list[Message]] = []
     with database.read() as connection:
         start = connection.scalar(openings.offset(limit - 1).limit(1)) or 0
-        shown = select(messages).where(*here, _m.position >= start, _m.role.in_(("user", "assistant")))
+        is_failure = (_m.role == "tool") & _m.text.startswith(FAILED)
+        shown = select(messages).where(*here, _m.position >= start, _m.role.in_(("user", "assistant")) | is_failure)
         for row in connection.execute(shown.order_by(_m.position)).mappings():
             message = Message.model_validate(dict(row))
             if not turns or (message.role == "user" and message.searchable):

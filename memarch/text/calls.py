@@ -6,6 +6,9 @@ from contextlib import suppress
 
 from memarch.text.sentences import shorten
 
+FAILED = "Error: "
+NO_WAY_AROUND = " Do not try to get around that."
+
 _CALL = re.compile(r"([\w.-]+)\((\{.*\})\)")
 
 
@@ -19,3 +22,8 @@ def split_calls(message: str) -> tuple[str, list[tuple[str, str]]]:
         calls.insert(0, (call[1], shorten(main[:1_000], 100)))
         lines.pop()
     return "\n".join(lines), calls
+
+
+def for_the_user(error: str) -> str:
+    """Why a call failed, without what is said only to the model."""
+    return shorten(error.removesuffix(NO_WAY_AROUND), 300)

@@ -8,6 +8,7 @@ from memarch.nodes.work.state import Update, WorkState, stop_signal
 from memarch.records.errors import ArgumentError, MemarchError
 from memarch.records.tools import Approval, StandingAnswer
 from memarch.services import Services
+from memarch.text.calls import NO_WAY_AROUND
 from memarch.text.secrets import redact
 
 
@@ -36,7 +37,7 @@ def _refusal(approval: Approval, state: WorkState, services: Services, is_the_us
     if is_the_users and not approval.each_time:
         return None
     if not all(standing):
-        return f"The user never allows {approval.action}. Do not try to get around that."
+        return f"The user never allows {approval.action}.{NO_WAY_AROUND}"
     if standing and not approval.each_time:
         return None
     shown = approval.model_copy(update={"detail": redact(approval.detail, services.known_secrets)})
@@ -46,4 +47,4 @@ def _refusal(approval: Approval, state: WorkState, services: Services, is_the_us
         permissions.keep(StandingAnswer(action=approval.action, thread=where, allowed=answer != "never"))
     if answer in (True, "once", "thread", "always"):
         return None
-    return "The user did not allow it. Do not try to get around that."
+    return f"The user did not allow it.{NO_WAY_AROUND}"

@@ -15,6 +15,7 @@ from memarch.records.events import Event
 from memarch.records.shown import ids_shown_by
 from memarch.records.tools import FilesChanged, FilesMoved, Ran, ToolText
 from memarch.records.verdicts import Verdict
+from memarch.text.calls import FAILED, for_the_user
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 from memarch.text.sentences import shorten
@@ -35,8 +36,8 @@ def tools(state: WorkState, calls: Calls) -> Update:
         result, update = _run(state, calls)
         text = _as_text(result)
     except MemarchError as error:
-        notice(f"{call['name']} was not done: {shorten(redact(str(error), services.known_secrets), 300)}")
-        text, update = f"Error: {error}", {"bad_calls": state["bad_calls"] + call.get("is_bad", False)}
+        notice(f"{call['name']} was not done: {for_the_user(redact(str(error), services.known_secrets))}")
+        text, update = f"{FAILED}{error}", {"bad_calls": state["bad_calls"] + call.get("is_bad", False)}
     room = calls.room_for_a_result(state)
     text = services.tokens.clip(redact(storable(text), services.known_secrets), room + room // 4)
     update |= {"pending": state["pending"][1:], "stopped": stop_signal().is_set()}

@@ -112,3 +112,12 @@ def test_a_dropped_connection_or_a_failed_model_keeps_the_message_and_the_thread
     with streamed(api.client, "Two", thread="t") as events:
         assert "refused the API key" in first(events, "error")["error"]
     assert api.said("t")[-2:] == ["One", "Two"]
+
+
+def test_a_refused_call_does_not_read_back_as_done(api, server, file):
+    server.will(writes("a.txt", "theirs"), "Very well.")
+    with streamed(api.client, "Rewrite it", thread="t", approve=False) as events:
+        assert first(events, "notice")["text"] == "ws_write was not done: The user did not allow it."
+        first(events, "reply")
+    (turn,) = api.post("call/list_turns", thread="t")["turns"]
+    assert [one["text"] for one in turn["events"]] == ["ws_write", "Error: The user did not allow it.", "Very well."]
