@@ -367,3 +367,11 @@ def test_every_view_fits_a_phone_and_the_api_documentation_loads(page, call):
     page.goto(page.url.split("#")[0] + "docs")
     page.get_by_text("chores", exact=True).click()
     expect(page.locator("[data-path='/api/chores/add']")).to_be_visible()
+
+
+def test_a_changed_line_that_looks_like_a_header_is_marked_in_the_diff(page, server, workspace, call):
+    (workspace / "query.sql").write_text("-- a comment\n")
+    server.will(writes("query.sql", "++ count\n"))
+    say(page, "Rewrite the query")
+    expect(page.locator(".diff .removed")).to_have_text(["--- a comment"])
+    expect(page.locator(".diff .added")).to_have_text(["+++ count"])

@@ -3,19 +3,18 @@ import { html } from "../lib/preact.js";
 import { Button } from "./controls.js";
 
 const LINE_KINDS = [
-  [/^(\+\+\+|---|@@) /, "place"],
+  [/^@@ /, "place"],
   [/^\+/, "added"],
   [/^-/, "removed"],
 ];
 
 function Detail({ text }) {
-  const isDiff = /^@@ /m.test(text);
-  const kindOf = (line) => (isDiff ? LINE_KINDS.find(([pattern]) => pattern.test(line))?.[1] : undefined);
+  const lines = text.trimEnd().split("\n");
+  const start = lines.findIndex((line) => line.startsWith("@@ "));
+  // Only what precedes the first hunk is a header. A later "--- x" is the removal of "-- x".
+  const kindOf = (line, n) => (n < start ? "place" : LINE_KINDS.find(([pattern]) => pattern.test(line))?.[1]);
   return html`<pre class="diff" tabindex="0">
-${text
-      .trimEnd()
-      .split("\n")
-      .map((line) => html`<span class=${kindOf(line)}>${line}${"\n"}</span>`)}</pre>`;
+${lines.map((line, n) => html`<span class=${start < 0 ? undefined : kindOf(line, n)}>${line}${"\n"}</span>`)}</pre>`;
 }
 
 /** `scope` says how far the answer "thread" reaches. */
