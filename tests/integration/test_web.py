@@ -375,3 +375,10 @@ def test_a_changed_line_that_looks_like_a_header_is_marked_in_the_diff(page, ser
     say(page, "Rewrite the query")
     expect(page.locator(".diff .removed")).to_have_text(["--- a comment"])
     expect(page.locator(".diff .added")).to_have_text(["+++ count"])
+
+
+def test_an_error_does_not_follow_the_user_to_another_view(page, call):
+    say(page, "/absent")
+    expect(page.get_by_text("There is no command")).to_be_visible()
+    visit(page, "memory", "now")
+    expect(page.get_by_text("There is no command")).to_have_count(0)

@@ -1,5 +1,6 @@
-// Short messages that go away by themselves. An error stays until it is dismissed.
+// Short messages that go away by themselves. An error stays until it is dismissed or the user goes elsewhere.
 import { html, useEffect, useRef } from "../lib/preact.js";
+import { route } from "../lib/router.js";
 import { store, useStore } from "../lib/store.js";
 import { Icon } from "./icons.js";
 import { Told } from "./told.js";
@@ -7,6 +8,8 @@ import { Told } from "./told.js";
 const SHOWN_MS = 6000;
 const toasts = store([]);
 const dismiss = (gone) => toasts.set(toasts.get().filter((one) => one !== gone));
+
+route.subscribe(() => toasts.set(toasts.get().filter((one) => one.tone !== "danger")));
 
 export function toast(text, tone = "") {
   const one = { text, tone };

@@ -33,7 +33,7 @@ function Chore({ chore }) {
         ${name} ${!enabled && html`<${Badge}>${chore.proposed ? "proposed by the model" : "paused"}<//>`}
         ${last && html`<${Status} run=${last} />`}
       </h3>
-      <p>${chore.description}</p>
+      ${chore.description !== name && html`<p>${chore.description}</p>`}
       <small
         >${dotted(schedule, chore.due_at && `next ${fromNow(chore.due_at)}`, chore.specialist, `up to ${count(chore.max_tokens, "token")}`, `in ${chore.domain}`)}</small
       >
