@@ -121,3 +121,12 @@ def test_a_refused_call_does_not_read_back_as_done(api, server, file):
         first(events, "reply")
     (turn,) = api.post("call/list_turns", thread="t")["turns"]
     assert [one["text"] for one in turn["events"]] == ["ws_write", "Error: The user did not allow it.", "Very well."]
+
+
+def test_the_user_is_told_once_that_an_attachment_is_too_long_to_be_seen_whole(api):
+    def notices(*words):
+        files = [{"name": "a.txt", "content": "word " * count} for count in words]
+        with streamed(api.client, "Read it", thread="t", attachments=files) as events:
+            return ["the start and the end" in one["text"] for one in events if one["type"] == "notice"]
+
+    assert [notices(100), notices(5_000), notices()] == [[], [True], []]
