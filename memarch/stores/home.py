@@ -4,7 +4,6 @@ import errno
 import os
 import sqlite3
 import stat
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -14,6 +13,7 @@ from filelock import BaseFileLock, FileLock
 
 from memarch.records.defaults import DATABASE_FILE
 from memarch.records.errors import StorageError
+from memarch.stores.replacing import replacing
 from memarch.text.encodings import decode
 
 PERSONA_FILE = "persona.md"
@@ -90,10 +90,5 @@ class Home:
 
 def write_private(file: Path, text: str | Iterable[str]) -> None:
     """Replace a file in one step with one that only its owner can read."""
-    handle, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8") as stream:
-            stream.writelines([text] if isinstance(text, str) else text)
-        Path(name).replace(file)
-    finally:
-        Path(name).unlink(missing_ok=True)
+    with replacing(file) as draft, draft.open("w", encoding="utf-8") as stream:
+        stream.writelines([text] if isinstance(text, str) else text)

@@ -1,14 +1,13 @@
 """Changing the workspace, in a way that can be taken back."""
 
 import os
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from memarch.records.errors import InputError
 from memarch.records.files import FOLDER, Content, Edit, digest_of
 from memarch.stores.file_changes import FileChangeStore
+from memarch.stores.replacing import replacing
 from memarch.tools.edits import Edits
 from memarch.tools.workspace import file_faults
 
@@ -77,14 +76,9 @@ class Editor:
 
 def _write_in_one_step(file: Path, content: Content) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=file.parent, prefix=".memarch-")
-    try:
-        with os.fdopen(handle, "wb") as stream:
+    with replacing(file) as draft:
+        with draft.open("wb") as stream:
             stream.write(content.data or b"")
             stream.flush()
-            os.fsync(handle)
-        Path(name).chmod(content.mode)
-        Path(name).replace(file)
-    finally:
-        with suppress(FileNotFoundError):
-            Path(name).unlink()
+            os.fsync(stream.fileno())
+        draft.chmod(content.mode)

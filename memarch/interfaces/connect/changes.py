@@ -1,9 +1,7 @@
 """Planning a change to a client's file, and making it with a backup."""
 
 import codecs
-import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from typing import Any
 from memarch.interfaces.connect.clients import Config
 from memarch.interfaces.connect.documents import value_at, with_value
 from memarch.records.errors import ConfigError
+from memarch.stores.replacing import replacing
 from memarch.text.encodings import decode
 
 
@@ -49,15 +48,10 @@ def apply(change: Change) -> Path | None:
         if not (change.content or change.file.is_symlink()):
             file.unlink()
             return backup
-        handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-        try:
-            with os.fdopen(handle, "wb") as stream:
-                stream.write(change.content)
+        with replacing(file) as draft:
+            draft.write_bytes(change.content)
             if backup:
                 shutil.copymode(file, draft)
-            Path(draft).replace(file)
-        finally:
-            Path(draft).unlink(missing_ok=True)
     return backup
 
 
