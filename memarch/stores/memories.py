@@ -17,13 +17,13 @@ from memarch.text.dates import Period
 _m = memories.c
 CURRENT = and_(_m.valid_until.is_(None), or_(_m.expires_at.is_(None), _m.expires_at > bindparam("now")))
 _BY_ID = select(memories).where(_m.id.in_(bindparam("ids", expanding=True)))
-_WAS_TRUE = and_(
+WAS_TRUE = and_(
     _m.valid_from <= bindparam("now"),
     *(or_(end.is_(None), end > bindparam("now")) for end in (_m.valid_until, _m.expires_at)),
 )
 _AMONG = select(_m.id).where(_m.id.in_(bindparam("ids", expanding=True)))
 _SLOTS = _AMONG.add_columns(_m.subject, _m.attribute)
-_CURRENT_AMONG, _TRUE_AMONG = _AMONG.where(CURRENT), _AMONG.where(_WAS_TRUE)
+_CURRENT_AMONG, _TRUE_AMONG = _AMONG.where(CURRENT), _AMONG.where(WAS_TRUE)
 _ABOUT = (
     select(_m.id)
     .where(_m.domain == bindparam("domain"), _m.attribute == bindparam("attribute"))
