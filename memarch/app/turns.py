@@ -14,8 +14,10 @@ from memarch.records.errors import InputError, MemarchError, ModelError, Storage
 from memarch.records.events import Event, Reply, Usage
 from memarch.records.messages import MAX_MESSAGE_CHARS, Said, message_id
 from memarch.records.models import Preference
+from memarch.records.pulse import CHORE_RUN_PREFIX
 from memarch.records.tools import Answer, Approval, Approver
-from memarch.stores.checkpoints import CHORE_RUN_PREFIX, GATE_THREAD_PREFIX
+from memarch.records.work import MAX_NODES
+from memarch.stores.checkpoints import GATE_THREAD_PREFIX
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
@@ -24,8 +26,6 @@ if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
 
 MAX_NAME_CHARS = 200
-# The limits on steps and tokens end a run long before this does.
-MAX_NODES = 1_000_000
 
 Emit = Callable[[Event], None]
 

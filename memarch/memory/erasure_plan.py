@@ -10,9 +10,9 @@ from memarch.memory.tombstones import sentence_keys
 from memarch.records.documents import Document
 from memarch.records.memories import Memory
 from memarch.records.messages import Message
-from memarch.records.pulse import CHORE_CLIENT
+from memarch.records.pulse import CHORE_CLIENT, CHORE_RUN_PREFIX
 from memarch.stores.bundle import Stores
-from memarch.stores.checkpoints import CHORE_RUN_PREFIX, GATE_THREAD_PREFIX
+from memarch.stores.checkpoints import GATE_THREAD_PREFIX
 from memarch.text.sentences import Span
 from memarch.text.words import has_cjk, terms
 

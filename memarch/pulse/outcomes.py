@@ -13,7 +13,6 @@ from memarch.records.pulse import CHORE_CLIENT, Chore, LogLine, Run, RunReport, 
 from memarch.records.tools import Approval
 from memarch.routing.grading import letter_of
 from memarch.services import Services
-from memarch.stores.checkpoints import CHORE_RUN_PREFIX
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
@@ -36,7 +35,7 @@ class Outcome(NamedTuple):
 
 def begin(services: Services, chore: Chore, run: Run) -> None:
     """The order is no message of the user's, so no fact is ever taken from it."""
-    services.stores.checkpoints.delete([CHORE_RUN_PREFIX + chore.thread])
+    services.stores.checkpoints.delete([chore.checkpoint_thread])
     with services.stores.transaction():
         services.stores.chores.begin_run(run)
         services.stores.transcripts.append([_message(services, chore, run.id, "system", chore.description, False)])
@@ -74,7 +73,7 @@ def erase(services: Services, chore: Chore, run: Run) -> None:
     start = next((n for n, one in enumerate(thread) if one.id == order_id), 0)
     recent = (one for one in stores.memories.everything(chore.domain) if one.recorded_at >= run.started_at)
     learned = [one for one in recent if one.client == CHORE_CLIENT and f'"{chore.name}"' in one.text]
-    plan = Plan(learned, thread[start:], threads={CHORE_RUN_PREFIX + chore.thread}, leaves_tombstones=False)
+    plan = Plan(learned, thread[start:], threads={chore.checkpoint_thread}, leaves_tombstones=False)
     services.eraser.forget(lambda planner: plan)
 
 
@@ -108,7 +107,7 @@ def keep(services: Services, chore: Chore, run: Run, outcome: Outcome) -> Run:
 
 def announce(services: Services, chore: Chore, run: Run, approval: Approval | None) -> RunReport:
     if run.status != "parked":
-        services.stores.checkpoints.delete([CHORE_RUN_PREFIX + chore.thread])
+        services.stores.checkpoints.delete([chore.checkpoint_thread])
         services.indexer.keep_up()
     report = report_of(services, chore, run, approval)
     told = f"{_TOLD[run.status]}: {run.tokens:,} tokens" + (f", grade {report.grade}." if report.grade else ".")

@@ -15,15 +15,13 @@ from memarch.pulse.schedules import rescheduled
 from memarch.records.errors import InputError, MemarchError
 from memarch.records.pulse import CHORE_CLIENT, Chore, Run, RunReport
 from memarch.records.tools import Answer, Approval
+from memarch.records.work import MAX_NODES
 from memarch.services import Services
-from memarch.stores.checkpoints import CHORE_RUN_PREFIX
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
     from langgraph.graph.state import CompiledStateGraph
 
-# The limits on steps and tokens end a run long before this does.
-MAX_NODES = 1_000_000
 STOP_SECONDS = 10
 
 _INTERRUPTED = Outcome("stopped", "This run was interrupted, and has not been repeated.")
@@ -84,7 +82,7 @@ class Runs:
             stores.chores.put(chore := self.chore(name).model_copy(update={"enabled": False, "due_at": None}))
         try:
             with self._holding(name, STOP_SECONDS):
-                stores.checkpoints.delete([CHORE_RUN_PREFIX + chore.thread])
+                stores.checkpoints.delete([chore.checkpoint_thread])
                 stores.chores.delete([name])
         except AlreadyRunning as error:
             raise AlreadyRunning(f"{error} It is disabled meanwhile.") from None
@@ -168,4 +166,4 @@ class Runs:
 
 
 def _config(chore: Chore, stop: threading.Event) -> "RunnableConfig":
-    return {"configurable": {"thread_id": CHORE_RUN_PREFIX + chore.thread, "stop": stop}, "recursion_limit": MAX_NODES}
+    return {"configurable": {"thread_id": chore.checkpoint_thread, "stop": stop}, "recursion_limit": MAX_NODES}

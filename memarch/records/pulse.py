@@ -10,6 +10,8 @@ from memarch.records.tools import Approval
 
 # A chore's runs are kept in the thread whose name is this and the chore's.
 CHORE_THREAD_PREFIX = "chore:"
+# Before the name of a chore's thread, so that a chat in that thread does not meet a run's checkpoints.
+CHORE_RUN_PREFIX = "memarch-run:"
 CHORE_CLIENT = "pulse"
 MAX_INTERVAL_SECONDS = 366 * 86_400
 
@@ -41,6 +43,10 @@ class Chore(Record):
     @property
     def thread(self) -> str:
         return CHORE_THREAD_PREFIX + self.name
+
+    @property
+    def checkpoint_thread(self) -> str:
+        return CHORE_RUN_PREFIX + self.thread
 
 
 class Run(Record):

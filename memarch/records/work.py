@@ -9,6 +9,9 @@ from memarch.records.fields import Arguments, Name, Record, Text
 
 EntryKind = Literal["goal", "decision", "file", "work"]
 
+# The limits on steps and tokens end a run long before this does.
+MAX_NODES = 1_000_000
+
 
 class Playbook(Record):
     """A blueprint, which gives a type of task its phases, or a specialist, to whom a step can be given."""

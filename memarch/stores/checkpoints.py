@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 KEPT_RUNS = 20
 GATE_THREAD_PREFIX = "memarch-gate:"
-# Before the name of a chore's thread, so that a chat in that thread does not meet a run's checkpoints.
-CHORE_RUN_PREFIX = "memarch-run:"
 
 
 class CheckpointStore:
