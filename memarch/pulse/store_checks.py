@@ -7,7 +7,7 @@ from memarch.records.errors import StorageError
 from memarch.records.health import Finding, Status, fine
 from memarch.services import Services
 from memarch.stores import consistency
-from memarch.stores.database import FORMAT_VERSION
+from memarch.stores.upgrading import FORMAT_VERSION
 
 LOW_DISK_BYTES, FULL_DISK_BYTES = 200 * 10**6, 20 * 10**6
 

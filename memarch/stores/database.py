@@ -5,18 +5,15 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import islice
-from pathlib import Path
 from typing import TypeVar, cast
 
 from sqlalchemy import Connection, Executable, QueuePool, bindparam, create_engine, inspect, select, update
 from sqlalchemy.exc import DBAPIError
 
 from memarch.records.errors import StorageError
-from memarch.stores import sqlite
+from memarch.stores import sqlite, upgrading
 from memarch.stores.home import Home
 from memarch.stores.tables import counters
-
-FORMAT_VERSION = "0001"
 
 T = TypeVar("T")
 
@@ -41,8 +38,7 @@ class Database:
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
         )
-        # Importing Alembic takes a third of a second, which an up-to-date home is spared.
-        if self.version() != FORMAT_VERSION:
+        if self.version() != upgrading.FORMAT_VERSION:
             with home.faults(), home.lock("migration"):
                 self._migrate()
 
@@ -136,17 +132,11 @@ class Database:
         self._engine.dispose()
 
     def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
-        if (found := self.version()) and found > FORMAT_VERSION:
-            raise StorageError(f"{self._home.path} was written by a newer memarch (format {found}). Upgrade memarch.")
+        upgrading.prepare(self._home, self.version())
         with self.read() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         with self.write() as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-            command.upgrade(config, FORMAT_VERSION)
+            upgrading.migrate(connection)
 
 
 def batches(items: Iterable[T], size: int = 5_000) -> Iterator[list[T]]:

@@ -9,9 +9,10 @@ from alembic.script import ScriptDirectory
 
 from memarch import Memarch, StorageError
 from memarch.stores import migrations
-from memarch.stores.database import FORMAT_VERSION, Database
+from memarch.stores.database import Database
 from memarch.stores.home import Home
 from memarch.stores.tables import metadata
+from memarch.stores.upgrading import FORMAT_VERSION
 from tests.support.homes import output_of, python, texts
 
 
