@@ -1,0 +1,1 @@
+"""Recording conversations, and running them again."""
