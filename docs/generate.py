@@ -1,23 +1,25 @@
-"""Write docs/reference.md from the code. `make docs` runs this, and a test checks that the page is current."""
+"""Write the reference and the diagrams from the code. `make docs` runs this, and a test checks the result."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import typer
 
+from memarch import Memarch
+from memarch.app.graphs import GRAPH_NAMES
 from memarch.interfaces.cli.main import app
 from memarch.interfaces.cli.slash import COMMANDS
 from memarch.operations.registry import OPERATIONS
 from memarch.settings import Settings
 
-PAGE = Path(__file__).with_name("reference.md")
 
-
-def lines() -> Iterator[str]:
+def reference() -> Iterator[str]:
     yield "# Reference\n\nGenerated from the code by `make docs`.\n\n## Commands\n"
     yield "`memarch --home FOLDER COMMAND` uses another home. `--help` explains each option.\n"
     yield "| Command | Options | What it does |\n|---|---|---|"
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in commands(typer.main.get_command(app)):
         flags = [one.opts[0] for one in command.params if one.opts[0].startswith("-") and not one.hidden]
         arguments = [one.name.upper() for one in command.params if not one.opts[0].startswith("-")]
         yield f"| `{' '.join([name, *arguments])}` | {code(flags)} | {command.help} |"
@@ -47,9 +49,32 @@ def code(names: list[str]) -> str:
     return " ".join(f"`{name}`" for name in names)
 
 
-def page() -> str:
-    return "\n".join(lines()) + "\n"
+def commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix}{name} ")
+        else:
+            yield prefix + name, command
+
+
+def diagrams() -> Iterator[str]:
+    yield "# The graphs\n\nDrawn from the compiled graphs by `make docs`. A dotted edge is a choice."
+    yield "[Architecture](architecture.md#graphs) says why they have these shapes."
+    with TemporaryDirectory() as home, Memarch(home, model="none") as memarch:
+        for name in GRAPH_NAMES:
+            drawing = getattr(memarch.graphs, name).get_graph().draw_mermaid(with_styles=False)
+            drawing = drawing.replace("__start__", "START").replace("__end__", "END").replace("\t", "  ").strip()
+            summary = memarch.graphs.describe(name).partition(" Nodes: ")[0]
+            yield f"\n## {name}\n\n{summary}\n\n```mermaid\n{drawing}\n```"
+
+
+PAGES = {"reference.md": reference, "graphs.md": diagrams}
+
+
+def page(name: str) -> str:
+    return "\n".join(PAGES[name]()) + "\n"
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")
+    for name in PAGES:
+        Path(__file__).with_name(name).write_text(page(name), "utf-8")

@@ -1,26 +1,62 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
-from docs.generate import PAGE, page
+from docs.generate import PAGES, page
 
 ROOT = Path(__file__).parents[1]
-EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.S)
+MANUAL = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 
 
-def test_the_reference_is_current():
-    assert PAGE.read_text("utf-8") == page(), "Run `make docs`."
+def blocks(language, text):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.S)
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_a_python_example_runs(example):
-    assert "assert" in example
-    exec(example, {})
+def steady(output):
+    return re.sub(r"\b([0-9a-f]{12}|\d{4}-\d\d-\d\d)\b", "ID-OR-DATE", output).split()
 
 
-def test_every_link_leads_to_a_file():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = [one.parent / link for one in pages for link in re.findall(r"\]\(([^):#]+)[)#]", one.read_text("utf-8"))]
+EXAMPLES = {f"{path.name}-{n}": one for path, text in MANUAL.items() for n, one in enumerate(blocks("python", text))}
+SESSIONS = {path.name: "".join(found) for path, text in MANUAL.items() if (found := blocks("console", text))}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_generated_page_is_current(name):
+    assert MANUAL[ROOT / "docs" / name] == page(name), "Run `make docs`."
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_python_example_runs(name):
+    assert "assert" in EXAMPLES[name]
+    exec(EXAMPLES[name], {})
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("name", SESSIONS)
+def test_the_commands_of_a_page_print_what_it_shows(name, cli):
+    steps = re.findall(r"^\$ memarch (.*)\n((?:(?!\$ ).*\n)*)", SESSIONS[name], re.M)
+    assert len(steps) == len(re.findall(r"^\$ ", SESSIONS[name], re.M)) > 0
+    for command, shown in steps:
+        done = cli(*shlex.split(command))
+        assert steady(done.stdout + done.stderr) == steady(shown), command
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    links = [(path, link) for path, text in MANUAL.items() for link in re.findall(r"\]\(([^):]+)\)", text)]
     assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [f"{path.name}: {link}" for path, link in links if not leads_somewhere(path, link)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [path.name for path in list(MANUAL)[1:] if f"(docs/{path.name})" not in MANUAL[ROOT / "README.md"]] == []
+
+
+def leads_somewhere(source, link):
+    file, _, anchor = link.partition("#")
+    target = (source.parent / file).resolve() if file else source
+    if not anchor:
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", MANUAL.get(target, ""), re.M)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
