@@ -14,22 +14,27 @@ from filelock import BaseFileLock, FileLock
 from memarch.records.defaults import DATABASE_FILE
 from memarch.records.errors import StorageError
 from memarch.stores.replacing import replacing
+from memarch.stores.sqlite import is_damage
 from memarch.text.encodings import decode
 
+CHECKPOINTS_FILE = "checkpoints.db"
 PERSONA_FILE = "persona.md"
 KEYS_FILE = "keys.json"
 TOKEN_FILE = "server-token"
 ADDRESS_FILE = "server-address"
 
-_STORES = (DATABASE_FILE, "checkpoints.db", f"chroma{os.sep}", f"locks{os.sep}", KEYS_FILE, TOKEN_FILE)
+_FOLDERS = ("chroma", "locks", "before-upgrade", "before-restore")
+_STORES = (DATABASE_FILE, CHECKPOINTS_FILE, KEYS_FILE, TOKEN_FILE, *(name + os.sep for name in _FOLDERS))
 
 
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = path / DATABASE_FILE
-        self.checkpoints = path / "checkpoints.db"
+        self.checkpoints = path / CHECKPOINTS_FILE
         self.chroma = path / "chroma"
+        self.upgrade_backups = path / "before-upgrade"
+        self.replaced = path / "before-restore"
         with self.faults():
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             if self.chroma.exists() and not self.database.exists() and not (self.chroma / "progress.json").exists():
@@ -81,8 +86,8 @@ class Home:
             )
         if code.startswith("SQLITE_IOERR"):
             return StorageError(f"Could not write to {self.path} ({error}). The disk may be full; free some space.")
-        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return StorageError(f"A database in {self.path} is damaged ({error}). Restore the folder from a backup.")
+        if is_damage(error):
+            return StorageError(f"A database in {self.path} is damaged ({error}). See `memarch restore --help`.")
         if code.startswith("SQLITE_BUSY"):
             return StorageError(f"Another process keeps {self.path} locked. Try again when it has finished.")
         return StorageError(f"Could not use the home folder {self.path}: {getattr(error, 'strerror', None) or error}.")
@@ -92,3 +97,5 @@ def write_private(file: Path, text: str | Iterable[str]) -> None:
     """Replace a file in one step with one that only its owner can read."""
     with replacing(file) as draft, draft.open("w", encoding="utf-8") as stream:
         stream.writelines([text] if isinstance(text, str) else text)
+        stream.flush()
+        os.fsync(stream.fileno())

@@ -22,3 +22,23 @@ def scrub(connection: sqlite3.Connection) -> bool:
 def empty_log(connection: sqlite3.Connection) -> bool:
     busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not busy
+
+
+def format_of(connection: sqlite3.Connection) -> str | None:
+    """The format of a database of memories. None while it has no tables."""
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchall():
+        return None
+    return next((str(row[0]) for row in connection.execute("SELECT version_num FROM alembic_version").fetchall()), None)
+
+
+def first_fault(connection: sqlite3.Connection) -> str | None:
+    """By SQLite's own check."""
+    try:
+        (found,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return None if found == "ok" else " ".join(found.split())
+
+
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
