@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
@@ -18,6 +18,7 @@ from memarch.stores import sqlite
 from memarch.stores.home import CHECKPOINTS_FILE, KEYS_FILE, PERSONA_FILE, Home
 from memarch.stores.playbooks import Folder
 from memarch.stores.replacing import replacing
+from memarch.text.encodings import storable
 
 MANIFEST = "memarch-backup.json"
 DATABASES = (CHECKPOINTS_FILE, DATABASE_FILE)
@@ -31,6 +32,18 @@ class Manifest(BaseModel):
     memories: int
     messages: int
     files: list[str]
+
+
+def stored_format(folder: Path) -> str | None:
+    """None if the folder holds no database of memories. It is not made a home by this."""
+    file = folder / DATABASE_FILE
+    try:
+        if not file.is_file():
+            return None
+        with closing(sqlite.connect(file)) as connection:
+            return sqlite.format_of(connection)
+    except (OSError, sqlite3.Error) as error:
+        raise StorageError(f"Could not read {file}, so no backup was made: {error}.") from error
 
 
 def write_backup(home: Home, file: Path) -> Manifest:
@@ -49,10 +62,11 @@ def write_backup(home: Home, file: Path) -> Manifest:
 
 
 def _is_backup(file: Path) -> bool:
-    if not (file.is_file() and zipfile.is_zipfile(file)):
+    if not file.is_file():
         return False
-    with zipfile.ZipFile(file) as archive:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
         return MANIFEST in archive.namelist()
+    return False
 
 
 def _copy_databases(home: Home, folder: Path) -> dict[str, Path]:
@@ -90,7 +104,7 @@ def _damaged(home: Home, name: str, fault: object) -> StorageError:
 def _edited_files(home: Home) -> dict[str, Path]:
     playbooks = [file for folder in FOLDERS for file in sorted((home.path / folder).glob("*.[mM][dD]"))]
     files = [*(home.path / name for name in FILES), *playbooks]
-    return {file.relative_to(home.path).as_posix(): file for file in files if file.is_file()}
+    return {storable(file.relative_to(home.path).as_posix()): file for file in files if file.is_file()}
 
 
 def _describe(members: dict[str, Path]) -> Manifest:

@@ -72,7 +72,10 @@ class ChromaDirectory:
             with self._file_lock.acquire(timeout=timeout, poll_interval=0.01):
                 progress = self.progress()
                 lost_its_data = not progress.through or not (self._path / "chroma.sqlite3").exists()
-                if self._dirty_marker.exists() or (lost_its_data and self._path.exists()):
+                if self._dirty_marker.exists():
+                    log.info("A process died inside the vector index, so it is rebuilt.")
+                    progress = self.drop()
+                elif lost_its_data and self._path.exists():
                     progress = self.drop()
                 elif progress.generation != self._generation:
                     # Chroma caches its index per process, so another process's writes need a reopen.

@@ -1,6 +1,7 @@
 """What every SQLite file in the home folder has in common."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 BUSY_SECONDS = 30
@@ -42,3 +43,13 @@ def first_fault(connection: sqlite3.Connection) -> str | None:
 
 def is_damage(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def is_open_elsewhere(file: Path) -> bool:
+    """Each connection to a database in WAL mode holds a shared lock on it, even while it is idle."""
+    with closing(sqlite3.connect(file, timeout=1)) as connection:
+        try:
+            connection.executescript("PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+        except sqlite3.DatabaseError as error:
+            return error.sqlite_errorname.startswith("SQLITE_BUSY")
+    return False
