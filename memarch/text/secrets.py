@@ -29,7 +29,7 @@ _BY_FORM = re.compile(
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}:([^\s/@]{1,200})@|\b(?:Bearer|Basic) (?=\S{0,200}\d)([\w.~+/=-]{12,})")
 _LINE = re.compile(".+")
-_CARD = re.compile(r"(?<![A-Za-z0-9.-])[2-6]\d{3}(?:[ -]?\d){11,15}(?![A-Za-z0-9-])")
+_CARD = re.compile(r"[2-6](?<![A-Za-z0-9.-].)\d{3}(?:[ -]?\d){11,15}(?![A-Za-z0-9-])")
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9+/_=.-])[A-Za-z0-9+_-]{32,}={0,2}")
 
 # A password may be any word. The other labels also have everyday meanings, so their value must look like one.
@@ -43,7 +43,7 @@ _LABEL = re.compile(
     )(?![a-z])
     | (?P<password2>passwort|kennwort|密码|口令|パスワード)
     | (?P<code2>验证码|卡号|身份证号码?) | (?P<key2>密钥|秘钥|令牌)""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _OF_WHAT = re.compile(
     r"(?: (?:for|to|of|on|at|de|del|para|für|vom|zum|von)(?: [^\s:=]{1,40}){1,5}?)(?=:| (?:is|to|es|ist|lautet) )"
@@ -109,7 +109,8 @@ def _secret_spans(text: str) -> Iterator[Span]:
             yield match.span(group)
     yield from (match.span() for match in _CARD.finditer(text) if _passes_luhn(match[0]))
     yield from (match.span() for match in _LONG_RUN.finditer(text) if _looks_random(match[0]))
-    for label in _LABEL.finditer(text):
+    # Lowering is several times quicker than a search that ignores case. Only İ would change the text's length.
+    for label in _LABEL.finditer(text.replace("İ", "i").lower()):
         kind = str(label.lastgroup).rstrip("2")
         of_what = _OF_WHAT.match(text, label.end())  # "the password for the router is …"
         for start in {label.end(), (of_what or label).end()}:

@@ -8,17 +8,20 @@ Span = tuple[int, int]
 
 PASSAGE_CHARS = 800
 
+# A closing mark or a line break, and the gap after it. Opening with a set of characters lets the search skip ahead.
 _END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\b[MSv][st]\.)(?<!\.[ge]\.)\s+|(?<=[。！？])|\n+"
+    r"[.!?。！？\n](?:(?<=\n)\n*|(?<=[。！？])"
+    r"|(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\b[MSv][st]\.)(?<!\.[ge]\.)\s+)"
 )
 
 
 def sentence_spans(text: str) -> Iterator[Span]:
     start = 0
-    for end in _END.finditer(text):
-        if text[start : end.start()].strip():
-            yield start, end.start()
-        start = end.end()
+    for mark in _END.finditer(text):
+        end = mark.start() + (mark[0][0] != "\n")
+        if text[start:end].strip():
+            yield start, end
+        start = mark.end()
     if text[start:].strip():
         yield start, len(text)
 

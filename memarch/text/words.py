@@ -13,6 +13,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 MAX_WORD_CHARS = 64
 
 _RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
+_ASCII_WORD = re.compile(rf"([a-z0-9]{{1,{MAX_WORD_CHARS}}})[a-z0-9]*")
 _CJK = re.compile(f"[{CJK}]")
 _SIGN = re.compile(r"(?<=[A-Za-z])[+#]+|(?<![\w-])-(?=\d)|[<>]")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -41,6 +42,8 @@ def has_cjk(text: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Folded words in order. Chinese and Japanese have no spaces, so each character and each pair is a word."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
     for run in _RUN.findall(fold(text)):
         if run.isascii() or not has_cjk(run):
