@@ -96,7 +96,8 @@ def recall_memory(context: Context, asked: RecallInput) -> Hits:
         hits = services.facts.find(asked.query, domains, asked.limit, asked.as_of)
         hidden = context.hidden_among([hit.id for hit in hits])
         hits = [hit for hit in hits if hit.id not in hidden]
-        services.stores.memories.count_access([hit.id for hit in hits])
+        if not asked.as_of:  # A look at the past is no use of a memory.
+            services.stores.memories.count_access([hit.id for hit in hits])
     return Hits(hits=hits)
 
 
