@@ -1,11 +1,18 @@
 """The entry point."""
 
+import atexit
+import gc
 import sys
+
+# Loading the libraries makes a million objects and no garbage. At Python's 700, the collector walks them over and over.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
     """What other agents start skips the command-line library. It is slow to load, and on a bad argument it exits with
     the code by which a hook blocks the user's prompt."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Spares a last walk, as the process ends.
     arguments = sys.argv[1:]
     home, command = (
         (arguments[1], arguments[2:]) if arguments[:1] == ["--home"] and arguments[2:] else (None, arguments)

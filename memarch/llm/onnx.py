@@ -86,14 +86,18 @@ class OnnxEmbedder(Embedder):
 
 def _from_hub(repository: str, names: Sequence[str]) -> Iterator[str]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
     revision = MINILM_REVISION if repository == MINILM else None
-    for name in names[:1] if revision else names:
-        if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
-            yield cached
-    from huggingface_hub import errors, hf_hub_download
+    # The hub's own look-up loads its HTTP client, which takes longer than opening the model.
+    pinned = Path(HF_HUB_CACHE, f"models--{MINILM.replace('/', '--')}", "snapshots", MINILM_REVISION, names[0])
+    if revision and pinned.is_file():
+        yield str(pinned)
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
+    for name in () if revision else names:
+        if isinstance(cached := try_to_load_from_cache(repository, name), str):
+            yield cached
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     for name in names:
         with suppress(errors.RemoteEntryNotFoundError):

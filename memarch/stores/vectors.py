@@ -1,6 +1,8 @@
 """Vector search: Chroma for what it has indexed, exact search in SQL for the rest."""
 
+import sys
 from contextlib import suppress
+from itertools import count
 
 import numpy as np
 
@@ -16,6 +18,9 @@ COLLECTIONS: dict[Sort, str] = {
 }
 # A shelf this small is searched exactly in a millisecond, which is less than asking Chroma takes.
 EXACT_UP_TO = 300
+# Loading Chroma takes as long as reading this many vectors, so a process's first few searches do without it.
+COST_OF_LOADING = 200_000
+SEARCHES_BEFORE_LOADING = 4
 # Filtering inside Chroma is slow, so a search fetches extra and filters in SQL, up to this many.
 MAX_FETCH = 1_000
 BATCH = 500
@@ -27,6 +32,7 @@ class VectorIndex:
         self._database = database
         self._passages = passages
         self._chroma = chroma
+        self._searches = count(1)
 
     def nearest(self, shelf: Shelf, vector: Vectors, limit: int) -> list[str]:
         """The owners of the shelf's passages nearest to the vector, nearest first."""
@@ -81,7 +87,7 @@ class VectorIndex:
 
     def _from_chroma(self, shelf: Shelf, vector: Vectors, limit: int) -> tuple[list[tuple[int, float]], int]:
         """Chroma's nearest passages on any shelf, and the last serial that they cover."""
-        if shelf.size <= EXACT_UP_TO:
+        if shelf.size <= EXACT_UP_TO or self._spares_loading(shelf):
             return [], 0
         name = COLLECTIONS[shelf.sort]
         total = sum(other.size for other in self._passages.shelves() if COLLECTIONS[other.sort] == name)
@@ -95,6 +101,10 @@ class VectorIndex:
                 if fetch == limit or len(self._passages.owners(shelf, [key for key, _ in scored])) >= limit // 2:
                     return scored, progress.through
         return [], 0
+
+    def _spares_loading(self, shelf: Shelf) -> bool:
+        spared = min(SEARCHES_BEFORE_LOADING, COST_OF_LOADING // shelf.size)
+        return next(self._searches) <= spared and "chromadb" not in sys.modules
 
     def _identity(self) -> int:
         return self._database.counter("identity") ^ self._database.counter("embedder")

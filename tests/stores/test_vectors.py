@@ -131,3 +131,15 @@ stores.close()
         output_of(python(code, home, seed, count, env=marked))
         assert list((home / "chroma").glob("*/data_level0.bin"))
         assert files_with(home / "chroma", "Z" * 16) == []
+
+
+def test_a_new_process_loads_chroma_only_once_it_keeps_searching(indexed, home):
+    code = """
+import sys
+from pathlib import Path
+from tests.stores.test_vectors import Home, Stores, nearest, vectors_of
+stores = Stores(Home(Path(sys.argv[1])))
+for n in range(5):
+    print(nearest(stores, vectors_of(1, 400)[n]), "chromadb" in sys.modules)
+"""
+    assert output_of(python(code, home)).splitlines() == [f"1-{n} {n == 4}" for n in range(5)]
