@@ -1,20 +1,17 @@
 """The roster of models."""
 
-from contextlib import suppress
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, SecretStr
 
 from memarch import prompts
-from memarch.llm import providers
 from memarch.llm.providers import PROVIDERS, checked_key, model_in_settings, preset_url, usual_tier
 from memarch.operations.definition import Context, operation
-from memarch.records.errors import ConfigError, InputError, ModelError
+from memarch.records.errors import InputError, ModelError
 from memarch.records.fields import Arguments, Name, Record
 from memarch.records.models import CHAT, RosterModel, Tier
 from memarch.settings import Address, ProviderName
 from memarch.text.replies import record_in
-from memarch.text.secrets import masked
 from memarch.text.sentences import quote
 
 Traits = Annotated[list[Annotated[Name, AfterValidator(str.lower)]], Field(max_length=50)]
@@ -42,42 +39,6 @@ class ResearchInput(ByName):
     apply: bool = Field(False, description="Also put the strengths and weaknesses in the roster.")
 
 
-class _Endpoint(Arguments):
-    provider: ProviderName | None = None
-    base_url: Address | None = None
-
-    @property
-    def address(self) -> str:
-        if address := self.base_url or (self.provider and preset_url(self.provider)):
-            return address
-        raise InputError("Say which endpoint, with provider or base_url.")
-
-
-class KeyInput(_Endpoint):
-    api_key: SecretStr
-
-
-class EndpointInput(_Endpoint):
-    api_key: SecretStr | None = Field(None, description="Unset: the one that is known for this address.")
-
-
-class Preset(Record):
-    name: str
-    title: str
-    base_url: str
-    needs_key: bool
-    key: str | None = Field(description="Masked: the one that is stored, or else that in the provider's variable.")
-    is_stored: bool
-
-
-class Presets(Record):
-    providers: list[Preset]
-
-
-class Offered(Record):
-    models: list[str] = Field(description="Empty if the endpoint does not list them.")
-
-
 class Roster(Record):
     models: list[RosterModel]
 
@@ -93,26 +54,6 @@ class Assessment(Record):
 def list_models(context: Context, asked: Arguments) -> Roster:
     """List the models that jobs are routed to."""
     return Roster(models=context.services.router.roster())
-
-
-@operation("read")
-def list_providers(context: Context, asked: Arguments) -> Presets:
-    """List the providers that have a preset, and whether a key is known for each."""
-    return _presets(context)
-
-
-@operation("external")
-def list_offered_models(context: Context, asked: EndpointInput) -> Offered:
-    """Ask an endpoint which models it offers. That also tries the key, which is not stored."""
-    key = providers.key_for(asked.address, asked.api_key, context.services.keys.get)
-    return Offered(models=providers.list_models(asked.address, key))
-
-
-@operation("write")
-def set_api_key(context: Context, asked: KeyInput) -> Presets:
-    """Store an endpoint's key, encrypted. An empty one removes it."""
-    context.services.keys.set(asked.address, checked_key(asked.api_key.get_secret_value()))
-    return _presets(context)
 
 
 @operation("write")
@@ -158,17 +99,6 @@ def research_model(context: Context, asked: ResearchInput) -> Assessment:
     if known and asked.apply:
         stores.roster.put(known.model_copy(update={"strengths": found.strengths, "weaknesses": found.weaknesses}))
     return found.model_copy(update={"asked": model.endpoint.model})
-
-
-def _presets(context: Context) -> Presets:
-    keys, presets = context.services.keys, []
-    for name, one in PROVIDERS.items():
-        key, address = None, preset_url(name)
-        with suppress(ConfigError):  # One that cannot be decrypted has to be entered again.
-            key = providers.key_for(address, None, keys.get)
-        known = {"needs_key": bool(one.key_variable), "key": key and masked(key), "is_stored": address in keys.names()}
-        presets.append(Preset.model_validate({"name": name, "title": one.title, "base_url": address} | known))
-    return Presets(providers=presets)
 
 
 def _put(context: Context, known: dict[str, object], asked: ModelInput) -> Roster:
