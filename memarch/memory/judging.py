@@ -39,6 +39,9 @@ class Judge:
         nearest = sorted(
             (key for key in closeness if closeness[key] > UNRELATED_BELOW), key=lambda key: -closeness[key]
         )
+        if not statement.meets_sensitive:
+            hidden = self.stores.memories.sensitive_among(nearest)
+            nearest = [key for key in nearest if key not in hidden]
         related: list[Memory] = []
         for start in range(0, len(nearest), 2 * COMPARED):
             facts = self.stores.memories.get(nearest[start : start + 2 * COMPARED])

@@ -43,6 +43,10 @@ def is_about_health(reading: Reading) -> bool:
     return reading.attribute in _HEALTH
 
 
+def is_sensitive(statement: Statement, reading: Reading) -> bool:
+    return (statement.layer or layer_of(reading)) in SENSITIVE_LAYERS or is_about_health(reading)
+
+
 def new_memory(statement: Statement, reading: Reading, claim: Claim, now: datetime) -> Memory:
     at, layer = statement.at or now, statement.layer or layer_of(reading)
     began = datetime.combine(claim.day, at.timetz()) if claim.day else at
@@ -59,7 +63,7 @@ def new_memory(statement: Statement, reading: Reading, claim: Claim, now: dateti
         source=statement.source,
         confidence=CONFIDENCE[statement.source],
         client=statement.client,
-        sensitive=layer in SENSITIVE_LAYERS or is_about_health(reading),
+        sensitive=is_sensitive(statement, reading),
         at=at,
         last_stated_at=at,
         recorded_at=now,

@@ -5,10 +5,9 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from memarch.operations.definition import Context, operation
-from memarch.records.events import Event
+from memarch.operations.discretion import save_discreetly
 from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
 from memarch.records.memories import Hits, Layer, Memory, Proposal, Statement
-from memarch.records.shown import ids_shown_by
 from memarch.records.verdicts import Verdict
 
 
@@ -73,17 +72,7 @@ def save_memory(context: Context, proposal: Proposal) -> Verdict:
         message_ids=[caller.message_id] if caller.message_id else [],
         manner="hearsay" if caller.has_read_outside else "plain",
     )
-    verdict = context.graphs.save(statement)
-    if not caller.thread:  # A turn tells of its own.
-        context.services.events.publish(Event(type="verdict", verdict=verdict))
-    if not (hidden := context.hidden_among([*ids_shown_by(verdict), *filter(None, [verdict.id])])):
-        return verdict
-    shown = {
-        "id": None if verdict.id in hidden and verdict.outcome == "duplicate" else verdict.id,
-        "retired": [key for key in verdict.retired if key not in hidden],
-        "related": [fact for fact in verdict.related if fact.id not in hidden],
-    }
-    return verdict.model_copy(update=shown | {"reason": "It concerns a sensitive memory."})
+    return save_discreetly(context, statement)
 
 
 @operation("read", "model", "mcp")

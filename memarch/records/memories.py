@@ -44,6 +44,7 @@ class Statement(Proposal):
     # overheard: it was picked out of a conversation, so a doubtful one waits for review.
     # hearsay: a model says so after reading tool output, so it waits for the user to confirm it.
     manner: Literal["plain", "insisted", "correction", "overheard", "hearsay"] = "plain"
+    meets_sensitive: bool = Field(True, description="Whether it is compared with sensitive memories too.")
 
     @property
     def in_domain(self) -> str:
