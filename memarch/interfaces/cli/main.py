@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from memarch.interfaces.cli import commands, connect, doctor, forget, review, run, transfer
+from memarch.interfaces.cli import backup, commands, connect, doctor, forget, review, run, transfer
 from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
 from memarch.records.defaults import ToolSet
@@ -71,6 +71,8 @@ app.command()(review.review)
 app.command()(commands.why)
 app.command("import")(transfer.import_transcripts)
 app.command()(transfer.export)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(commands.ingest)
 app.command()(commands.call)
 app.command()(connect.connect)
