@@ -1,6 +1,7 @@
 """Errors whose message is fit to show: what happened, what was kept, and what to do."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -35,12 +36,22 @@ class StorageError(MemarchError):
 
 
 def faults_of(error: "ValidationError") -> str:
-    """Name each faulty field without quoting its value, which may be a secret."""
-    faults = []
-    for fault in error.errors():
-        field = ".".join(map(str, fault["loc"]))
-        message = "unknown name" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-        if fault["type"].startswith("datetime"):
-            message = "must be a date such as 2026-05-08, or a time such as 2026-05-08T13:56:00+02:00"
-        faults.append(f"{field}: {message}" if field else message)
-    return "; ".join(faults)
+    return "; ".join(fault_at(fault["loc"], fault) for fault in error.errors())
+
+
+def fault_at(place: Sequence[str | int], fault: Mapping[str, Any]) -> str:
+    """One of pydantic's faults, with its field but without its value, which may be a secret."""
+    if fault["type"] == "extra_forbidden":
+        message = "unknown name"
+    elif fault["type"].startswith("datetime"):
+        message = "must be a date such as 2026-05-08, or a time such as 2026-05-08T13:56:00+02:00"
+    else:
+        message = fault["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, place))}: {message}" if place else message
+
+
+def cause_of(error: BaseException) -> str:
+    """The message of an error, or of the first one inside a task group's."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error) or type(error).__name__

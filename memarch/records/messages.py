@@ -4,7 +4,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from memarch.records.fields import Arguments, Record
 from memarch.records.verdicts import Related
@@ -37,8 +37,14 @@ class Message(Record):
 class Said(Arguments):
     """A message of a conversation that began elsewhere."""
 
-    role: Literal["user", "assistant"]
+    role: Literal["user", "assistant", "system"] = Field(description="A system message is taken as the user's words.")
     content: str = Field(max_length=MAX_MESSAGE_CHARS)
+
+    @field_validator("role")
+    @classmethod
+    def _system_as_user(cls, role: str) -> str:
+        """Only memarch writes the system prompt, and whoever passes a history is the user."""
+        return "user" if role == "system" else role
 
 
 class MessageFilter(Record):

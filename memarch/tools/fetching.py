@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from memarch.records.errors import InputError, ToolError
+from memarch.records.errors import InputError, ToolError, cause_of
 
 if TYPE_CHECKING:
     import httpx
@@ -51,7 +51,7 @@ class Fetcher:
                     response.close()
                 target = target.join(response.headers["location"])
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
-            raise ToolError(f"Could not fetch {url}: {str(error) or type(error).__name__}.") from error
+            raise ToolError(f"Could not fetch {url}: {cause_of(error)}.") from error
         raise ToolError(f"{url} redirects more than {MAX_REDIRECTS} times.")
 
     def _request(self, client: "httpx.Client", url: "httpx.URL") -> "httpx.Request":

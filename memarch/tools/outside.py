@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from memarch.records.errors import ToolError
+from memarch.records.errors import ToolError, cause_of
 from memarch.records.tools import Approval, Caller, Tool, ToolText
 from memarch.settings import McpServer
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 START_SECONDS = 30
+MAX_PAGES_OF_TOOLS = 20
 
 
 class OutsideServers:
@@ -51,11 +52,11 @@ class OutsideServers:
                 portal = opening.enter_context(start_blocking_portal())
                 client = opening.enter_context(portal.wrap_async_context_manager(_client(self._servers[server])))
                 pages = [portal.call(client.list_tools)]
-                while pages[-1].next_cursor and len(pages) < 20:
+                while pages[-1].next_cursor and len(pages) < MAX_PAGES_OF_TOOLS:
                     pages.append(portal.call(partial(client.list_tools, cursor=pages[-1].next_cursor)))
                 self._open.push(opening.pop_all())
         except Exception as error:  # noqa: BLE001 - the SDK's transports share no base error
-            log.warning('The MCP server "%s" did not start (%s), so its tools are missing.', server, _cause(error))
+            log.warning('The MCP server "%s" did not start (%s), so its tools are missing.', server, cause_of(error))
             return []
         named = {
             re.sub(r"[^\w-]", "_", f"{server}__{one.name}", flags=re.A)[:64]: one
@@ -85,7 +86,9 @@ class OutsideServers:
             result = running.result(timeout=0)
         except Exception as error:
             running.cancel()
-            raise ToolError("It was stopped." if caller.stop.is_set() else f"{name} failed: {_cause(error)}") from error
+            raise ToolError(
+                "It was stopped." if caller.stop.is_set() else f"{name} failed: {cause_of(error)}"
+            ) from error
         text = "\n".join(getattr(part, "text", f"({part.type})") for part in result.content)
         if result.is_error:
             raise ToolError(text)
@@ -105,9 +108,3 @@ def _client(server: McpServer) -> "Client":
 
 def _approval(name: str, arguments: Mapping[str, Any], caller: Caller) -> Approval:
     return Approval(tool=name, action=name, detail=json.dumps(arguments, ensure_ascii=False))
-
-
-def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error) or type(error).__name__

@@ -151,7 +151,7 @@ async def test_a_limited_client_sees_only_its_domains_and_nothing_sensitive(mema
     assert "User edits code in Helix" in texts(memarch, domain="work")
 
 
-async def test_over_http_two_protocol_versions_share_the_memory_and_need_the_token(tmp_path, cli):
+async def test_over_http_two_protocol_versions_share_the_memory_and_need_the_token(tmp_path, home, cli):
     with memarch_serving(tmp_path) as address:
         url, signed = f"{address}/mcp", {"Authorization": f"Bearer {TOKEN}"}
         async with (
@@ -161,7 +161,10 @@ async def test_over_http_two_protocol_versions_share_the_memory_and_need_the_tok
         ):
             await first("save_memory", text="User lives in Zwolle")
             await second("save_memory", text="User moved to Quedlinburg")
+            (home / "config.toml").write_text("model = ")  # The last good settings stay in use.
             hits = (await first("recall_memory", query="where does the user live?"))["hits"]
+            (home / "config.toml").write_text('[clients.first]\ndomains = ["work"]\n')
+            assert "may not use" in (await first("recall_memory", query="x", domain="general"))["error"]
         assert [hit["text"] for hit in hits] == ["User moved to Quedlinburg"]
         refused = [
             {},

@@ -10,7 +10,7 @@ import anyio
 from mcp import Client, MCPError, StdioServerParameters, types
 
 from memarch.app.api import Memarch
-from memarch.records.errors import ToolError
+from memarch.records.errors import ToolError, cause_of
 
 # The first save may download the embedding model.
 SECONDS = 300
@@ -35,10 +35,7 @@ def try_out(entry: Mapping[str, Any], home: Path) -> None:
     try:
         anyio.run(session)
     except* (OSError, MCPError, ToolError) as failures:
-        cause: BaseException = failures
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
-        raise ToolError(f"memarch is registered, but {entry['command']} did not work: {cause}") from None
+        raise ToolError(f"memarch is registered, but {entry['command']} did not work: {cause_of(failures)}") from None
     finally:
         for memory_id in saved:
             with Memarch(home) as memarch:

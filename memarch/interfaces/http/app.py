@@ -10,15 +10,16 @@ from mcp.server.transport_security import TransportSecuritySettings
 from memarch.app.api import Memarch, core_of
 from memarch.interfaces.http.calls import call_routes
 from memarch.interfaces.http.chat import chat_routes
+from memarch.interfaces.http.chores import chore_routes
 from memarch.interfaces.http.entity import entity_routes
 from memarch.interfaces.http.errors import DOCUMENTED, MAX_BODY_BYTES, explain_errors
 from memarch.interfaces.http.events import Subscriptions, event_routes
 from memarch.interfaces.http.named import named_routes
 from memarch.interfaces.http.page import add_page
 from memarch.interfaces.http.slash import Conversations, slash_routes
+from memarch.interfaces.http.translated import translated_routes
 from memarch.interfaces.http.turns import Turns
 from memarch.interfaces.mcp.server import McpServer
-from memarch.settings import settings_in
 
 # The guard checks the token. This tells the OpenAPI document of it.
 _BEARER = Depends(HTTPBearer(auto_error=False, description="MEMARCH_TOKEN, or the home's `server-token`."))
@@ -29,7 +30,7 @@ def build_app(memarch: Memarch, turns: Turns, subscriptions: Subscriptions) -> F
     warnings.filterwarnings("ignore", "The 'alias' attribute with value '(asked|given)'")
     core, conversations = core_of(memarch), Conversations(memarch)
     checked_by_the_guard = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    mcp = McpServer(lambda: core, lambda: settings_in(memarch.home)).server.streamable_http_app(
+    mcp = McpServer(lambda: core, lambda: core.services.settings).server.streamable_http_app(
         transport_security=checked_by_the_guard
     )
     app = FastAPI(
@@ -51,6 +52,8 @@ def build_app(memarch: Memarch, turns: Turns, subscriptions: Subscriptions) -> F
         event_routes(subscriptions),
         entity_routes(core),
         named_routes(core),
+        translated_routes(core),
+        chore_routes(core),
         call_routes(core),
     ):
         app.include_router(routes, prefix="/api", dependencies=[_BEARER], responses=DOCUMENTED)

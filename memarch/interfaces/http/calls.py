@@ -22,42 +22,47 @@ def call_routes(core: Core) -> APIRouter:
     return routes
 
 
-def add_operation(
-    routes: APIRouter,
-    core: Core,
-    method: Method,
-    path: str,
-    name: str,
-    translate: Callable[[Any], Mapping[str, Any]] | None = None,
-) -> None:
-    """A route whose fields differ from the operation's has `translate`, whose parameter gives their type."""
+def add_operation(routes: APIRouter, core: Core, method: Method, path: str, name: str) -> None:
+    """A route that takes the operation's own fields."""
+    fields = OPERATIONS[name].input
+
+    def with_query(given: BaseModel) -> Response:
+        return answer(core, name, given.model_dump(exclude_unset=True))
+
+    def with_body(given: Any) -> Response:
+        return answer(core, name, given)
+
+    def with_optional_body(given: Any = None) -> Response:
+        return answer(core, name, {} if given is None else given)
+
+    # FastAPI reads the input's type from the annotation. A body is left for the dispatcher to check, so that a fault
+    # reads the same on every surface.
+    if method == "GET":
+        endpoint = with_query
+        endpoint.__annotations__["given"] = Annotated[fields, Query()]
+    else:
+        is_required = any(field.is_required() for field in fields.model_fields.values())
+        endpoint = with_body if is_required else with_optional_body
+        endpoint.__annotations__["given"] = Annotated[fields, SkipValidation, Body(title=name)]
+    route_for(routes, method, path, name)(endpoint)
+
+
+def answer(core: Core, name: str, arguments: Mapping[str, Any]) -> Response:
+    return Response(core.call(name, arguments, Caller(CLIENT)).model_dump_json(), media_type="application/json")
+
+
+def route_for(
+    routes: APIRouter, method: Method, path: str, name: str, output: type[BaseModel] | None = None
+) -> Callable[[Callable[..., object]], object]:
+    """A decorator that adds a route, which the OpenAPI document describes as the operation of that name."""
     operation = OPERATIONS[name]
-    fields = next(iter(translate.__annotations__.values())) if translate else operation.input
-
-    def run(given: Any = None) -> Response:
-        if translate:
-            given = translate(given)
-        elif isinstance(given, BaseModel):
-            given = given.model_dump(exclude_unset=True)
-        result = core.call(name, {} if given is None else given, Caller(CLIENT))
-        return Response(result.model_dump_json(), media_type="application/json")
-
-    def run_with_input(given: Any) -> Response:
-        return run(given)
-
-    is_required = bool(translate) or any(field.is_required() for field in fields.model_fields.values())
-    endpoint = run_with_input if method == "GET" or is_required else run
-    # The dispatcher checks an operation's own fields, so that a fault reads the same on every surface.
-    body = Annotated[fields, Body()] if translate else Annotated[fields, SkipValidation, Body(title=name)]
-    endpoint.__annotations__["given"] = Annotated[fields, Query()] if method == "GET" else body
-    routes.add_api_route(
+    return routes.api_route(
         path,
-        endpoint,
         methods=[method],
         name=name,
         summary=name,
         description=operation.description,
-        response_model=operation.output,
+        response_model=output or operation.output,
         tags=[path.split("/")[1]],
         openapi_extra={"x-effect": operation.effect},
     )

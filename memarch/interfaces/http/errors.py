@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from memarch.records.errors import ArgumentError, MemarchError, ModelError, StorageError, ToolError
+from memarch.records.errors import ArgumentError, MemarchError, ModelError, StorageError, ToolError, fault_at
 from memarch.records.fields import Record
 from memarch.text.encodings import storable
 
@@ -36,13 +36,14 @@ def failure(status: int, message: str, headers: Mapping[str, str] | None = None)
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(MemarchError)
     async def on_purpose(request: Request, error: MemarchError) -> JSONResponse:
-        return failure(_STATUSES.get(type(error), 400), str(error))
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+        return failure(status, str(error))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         if isinstance(error.body, bytes):
             return failure(422, "Send a JSON object, with `Content-Type: application/json`.")
-        return failure(422, f"Bad input: {'; '.join(map(_fault, error.errors()))}.")
+        return failure(422, f"Bad input: {'; '.join(map(_described, error.errors()))}.")
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
@@ -54,9 +55,7 @@ def explain_errors(app: FastAPI) -> None:
         return failure(500, UNEXPECTED)
 
 
-def _fault(fault: Mapping[str, Any]) -> str:
-    """Without the value, which may be a secret."""
+def _described(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"the body is not valid JSON ({fault['ctx']['error']})"
-    message = "unknown name" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-    return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {message}"
+    return fault_at(fault["loc"][1:] or fault["loc"], fault)  # The first part is "body" or "query".

@@ -50,6 +50,7 @@ def test_bad_input_is_told_its_cause(api):
         assert (answer.status_code, cause in answer.json()["error"]) == (status, True), answer.text
     assert "Content-Type" in api.client.post("memory/store", data={"content": "x"}).json()["error"]
     assert "limit" in api.get("memory/search", 422, query="x", limit=0)["error"]
+    assert "as_of: must be a date such as" in api.get("memory/search", 422, query="x", as_of="soon")["error"]
 
 
 def test_a_stored_memory_goes_through_the_gate_and_has_a_timeline(api, tmp_path):
@@ -133,6 +134,8 @@ def test_settings_chores_the_pulse_and_health(api, server):
 
     chore = api.post("chores/add", name="tidy", assignTo="junior-coder", intervalMs=3_600_001)
     assert (chore["specialist"], chore["interval_seconds"]) == ("junior-coder", 3_601)
+    assert (chore["assignTo"], chore["intervalMs"]) == ("junior-coder", 3_601_000)
+    assert api.get("chores")["chores"] == [chore | {"last_run": None}]
     assert api.post("chores/update", name="tidy", description="Tidy up")["specialist"] == "junior-coder"
     assert api.post("chores/update", name="tidy", intervalMs=0, assignTo="")["due_at"] is None
     assert api.get("chores")["chores"][0]["description"] == "Tidy up"
