@@ -1,10 +1,11 @@
-"""One memory system in a process of its own: fill it, or time it. evals.benchmarks.speed runs this.
+"""One memory system in a process of its own: fill it, time it, or ask it once. evals.benchmarks.speed runs this.
 
 A peer runs in its own virtual environment, so nothing here imports a system until it is asked for.
 """
 
 import json
 import resource
+import sqlite3
 import statistics
 import sys
 import time
@@ -102,6 +103,27 @@ class MemPalace:
         return search_memories(query, self.path, n_results=10)["results"]
 
 
+class Floor:
+    """On memarch's index. A recall embeds and asks Chroma; a save does that in one of the gate's five steps."""
+
+    def __init__(self, folder: Path) -> None:
+        import chromadb
+        from langgraph.checkpoint.sqlite import SqliteSaver
+        from langgraph.graph import START, StateGraph
+
+        client = chromadb.PersistentClient(folder / "chroma", chromadb.Settings(anonymized_telemetry=False))
+        self._facts, self._embedder = client.get_collection("semantic", embedding_function=None), OnnxEmbedder()
+        steps = [("0", lambda text: self.recall(text) and text), *((name, lambda text: text) for name in "1234")]
+        saver = SqliteSaver(sqlite3.connect(":memory:", check_same_thread=False))
+        self._graph = StateGraph(str).add_sequence(steps).add_edge(START, "0").compile(saver)
+
+    def recall(self, query: str) -> list:
+        return self._facts.query(query_embeddings=self._embedder.embed([query]), n_results=10, include=[])["ids"][0]
+
+    def save(self, text: str) -> None:
+        self._graph.invoke(text, {"configurable": {"thread_id": text}}, durability="exit")
+
+
 def median_ms(step: Callable[[str], object], texts: list[str]) -> tuple[float, list]:
     costs, results = [], []
     for text in texts:
@@ -112,12 +134,15 @@ def median_ms(step: Callable[[str], object], texts: list[str]) -> tuple[float, l
 
 
 def main() -> None:
-    name, phase, folder, corpus = sys.argv[1:]
-    contender = {"memarch": Ours, "mem0": Mem0, "mempalace": MemPalace}[name](Path(folder))
-    if phase == "fill":
-        contender.fill(json.loads(Path(corpus, "texts.json").read_text()), np.load(Path(corpus, "vectors.npy")))
+    name, phase, folder, given = sys.argv[1:]
+    contender = {"memarch": Ours, "mem0": Mem0, "mempalace": MemPalace, "floor": Floor}[name](Path(folder))
+    if phase == "once":
+        print(json.dumps(contender.recall(given)), flush=True)
         return
-    asked = json.loads(Path(corpus, "asked.json").read_text())
+    if phase == "fill":
+        contender.fill(json.loads(Path(given, "texts.json").read_text()), np.load(Path(given, "vectors.npy")))
+        return
+    asked = json.loads(Path(given, "asked.json").read_text())
     recall, hits = median_ms(contender.recall, asked["queries"])
     assert sum(map(bool, hits)) > len(hits) / 2, f"{name} finds too little for its time to mean anything"
     save = median_ms(contender.save, asked["statements"])[0] if contender.save else None

@@ -4,16 +4,19 @@
 
 The export is one JSON array on one line. Its conversations have 20 messages, made of the gate's training sentences:
 a short question and a long reply in turn. Embedding is left to the background, as with `--no-wait`.
+The baseline parses the smaller export whole and puts its texts in a plain FTS5 table.
 """
 
 import argparse
 import json
 import os
 import random
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from uuid import UUID
 
@@ -55,6 +58,17 @@ def measure(megabytes: int) -> tuple[float, float]:
         return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+def baseline(megabytes: int) -> float:
+    with tempfile.TemporaryDirectory() as scratch, closing(sqlite3.connect(Path(scratch, "plain.db"))) as database:
+        write_export(file := Path(scratch, "conversations.json"), megabytes)
+        started = time.perf_counter()
+        nodes = (node for chat in json.loads(file.read_bytes()) for node in chat["mapping"].values())
+        database.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='porter')")
+        database.executemany("INSERT INTO texts VALUES (?)", (node["message"]["content"]["parts"] for node in nodes))
+        database.commit()
+        return time.perf_counter() - started
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
@@ -63,6 +77,7 @@ def main() -> int:
     return report(
         [
             (f"seconds for {size // 5} MB", small, None),
+            ("the same into a plain FTS5 table", baseline(size // 5), None),
             (f"seconds for {size} MB", large, None),
             ("time for each MB, large against small", large / small / 5, 1.3),
             (f"peak MB of memory at {size} MB", peak, 500),

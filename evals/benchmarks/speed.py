@@ -4,6 +4,7 @@ python -m evals.benchmarks.speed [--folder FOLDER]
 
 The first 15,000 memories are distinct statements from the gate's training data. The rest are numbered copies, each
 with its vector moved towards another statement's. The peers are installed in virtual environments of their own.
+The floor is the libraries that memarch must call, with none of its own code.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evals.benchmarks.limits import report
+from evals.benchmarks.limits import Aim, report
 from evals.gate.data import training_cases
 from evals.recall.queries import read_queries
 from memarch.llm.embeddings import unit
@@ -51,16 +52,17 @@ def write_corpora(folder: Path) -> None:
 def python_for(name: str, folder: Path) -> Path:
     if name not in PEERS:
         return Path(sys.executable)
-    python = folder / f"venv-{name}" / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+    venv = folder / f"venv-{name}"
+    python, installed = venv / "bin" / "python", venv / "installed"
+    if not installed.exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", PEERS[name], *EMBEDDER_NEEDS], check=True)
+        installed.touch()
     return python
 
 
-def run(name: str, phase: str, size: int, store: Path) -> str:
-    folder = store.parent
-    environment = os.environ | {
+def environment(folder: Path) -> dict[str, str]:
+    return os.environ | {
         "PYTHONPATH": str(ROOT),
         "MEM0_TELEMETRY": "False",
         "MEM0_DIR": str(folder / "mem0"),
@@ -68,24 +70,24 @@ def run(name: str, phase: str, size: int, store: Path) -> str:
         "OPENAI_API_KEY": "unused",  # mem0 builds a client, which infer=False never calls.
         "OPENBLAS_NUM_THREADS": "1",  # Idle BLAS threads spin, which would count against whoever uses them.
     }
-    command = [
-        python_for(name, folder),
-        "-m",
-        "evals.benchmarks.contenders",
-        name,
-        phase,
-        store,
-        folder / f"corpus-{size}",
-    ]
-    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def contender(name: str, phase: str, store: Path, given: object) -> list:
+    """The command that runs one phase. It is given a corpus's folder, or a query."""
+    return [python_for(name, store.parent), "-m", "evals.benchmarks.contenders", name, phase, store, given]
+
+
+def run(name: str, phase: str, size: int, store: Path) -> str:
+    command = contender(name, phase, store, store.parent / f"corpus-{size}")
+    return subprocess.check_output(command, env=environment(store.parent), text=True)
 
 
 def filled_store(name: str, size: int, folder: Path) -> Path:
     """A fresh copy of a contender's store with that many memories."""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     if not (folder / f"corpus-{LARGE}").exists():
         write_corpora(folder)
-    filled, copy = folder / f"{name}-{size}", folder / "timed"
+    filled, copy = folder / f"{name}-{size}", folder / f"timed-{name}"
     shutil.rmtree(copy, ignore_errors=True)
     if not filled.exists():
         copy.mkdir()
@@ -95,7 +97,8 @@ def filled_store(name: str, size: int, folder: Path) -> Path:
 
 
 def measure(name: str, size: int, folder: Path) -> dict:
-    figures = json.loads(run(name, "time", size, filled_store(name, size, folder)).splitlines()[-1])
+    store = filled_store("memarch" if name == "floor" else name, size, folder)
+    figures = json.loads(run(name, "time", size, store).splitlines()[-1])
     print(f"{name:10}{size:8,}", *(f"{key} {value:7.1f}" for key, value in figures.items() if value), flush=True)
     return figures
 
@@ -107,11 +110,14 @@ def main() -> int:
         folder = parser.parse_args().folder or Path(scratch)
         print("Median CPU milliseconds, and the peak of resident memory")
         ours, mem0, mempalace = (measure(name, SMALL, folder) for name in ("memarch", *PEERS))
-        large = measure("memarch", LARGE, folder)
+        floor, large = measure("floor", SMALL, folder), measure("memarch", LARGE, folder)
+    faster = min(mem0["recall"], mempalace["recall"])
     rows = [
         ("recall, CPU ms", ours["recall"], 30),
-        ("recall against the faster peer", ours["recall"] / min(mem0["recall"], mempalace["recall"]), 1 / 3),
-        ("gated save against mem0's ungated", ours["save"] / mem0["save"], 2),
+        ("recall against the faster peer", ours["recall"] / faster, Aim(1 / 3)),
+        ("  its floor against the same", floor["recall"] / faster, None),
+        ("gated save against mem0's ungated", ours["save"] / mem0["save"], Aim(2)),
+        ("  its floor against the same", floor["save"] / mem0["save"], None),
         ("megabytes", ours["megabytes"], 500),
         ("recall at 150,000 against 15,000", large["recall"] / ours["recall"], 3),
     ]

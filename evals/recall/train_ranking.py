@@ -1,6 +1,6 @@
 """Learn how to weigh the signals that rank messages, and cross-validate by haystack.
 
-python -m evals.recall.train_ranking LOCOMO.json LONGMEMEVAL.json [--home FOLDER]
+python -m evals.recall.train_ranking LOCOMO.json LONGMEMEVAL.json [--home FOLDER] [--dry-run]
 """
 
 import argparse
@@ -121,11 +121,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--home", type=Path, help="keep the embedded conversations here, for the next run")
+    parser.add_argument("--dry-run", action="store_true", help="only measure, and keep the shipped weights")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         examples = gather(arguments.files, arguments.home or Path(scratch))
     cross_validate(examples)
-    np.savez_compressed(LEARNED / "ranking.npz", **train(examples))
+    if not arguments.dry_run:
+        np.savez_compressed(LEARNED / "ranking.npz", **train(examples))
 
 
 if __name__ == "__main__":

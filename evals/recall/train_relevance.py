@@ -1,8 +1,9 @@
 """Learn the chance that a memory bears on a query, and measure what answering "nothing" costs.
 
-python -m evals.recall.train_relevance
+python -m evals.recall.train_relevance [--dry-run]
 """
 
+import argparse
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,9 +75,14 @@ def report(examples: list[Example]) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dry-run", action="store_true", help="only measure, and keep the shipped weights")
+    is_dry_run = parser.parse_args().dry_run
     with tempfile.TemporaryDirectory() as scratch:
         examples = gather(Path(scratch))
     report(examples)
+    if is_dry_run:
+        return
     model = train(examples)
     np.savez_compressed(
         LEARNED / "relevance.npz", weights=model.coef_[0].astype(np.float32), bias=model.intercept_.astype(np.float32)

@@ -1,0 +1,94 @@
+"""How long a new process takes to answer, at 15,000 memories.
+
+    python -m evals.benchmarks.cold [--folder FOLDER]
+
+`memarch recall` runs in turns with MemPalace's first search. `memarch chat` runs in turns with the least that LangGraph
+and ChatOpenAI need for a reply, both against an instant scripted model. Each time is from the start of the process to
+its first line of output.
+"""
+
+import argparse
+import compileall
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from evals.benchmarks.limits import report
+from evals.benchmarks.speed import LARGE, ROOT, SMALL, contender, environment, filled_store
+from tests.support.model_server import ModelServer, Say
+
+RUNS = 7
+REPLY = "Here is the answer."
+BARE = """
+import sys
+from langchain_openai import ChatOpenAI
+from langgraph.graph import START, MessagesState, StateGraph
+model = ChatOpenAI(model="instant", base_url=sys.argv[1])
+graph = StateGraph(MessagesState).add_node("model", lambda state: {"messages": model.invoke(state["messages"])})
+print(graph.add_edge(START, "model").compile().invoke({"messages": sys.argv[2]})["messages"][-1].text, flush=True)
+"""
+
+
+def first_line(command: list, variables: dict[str, str]) -> tuple[float, str]:
+    started = time.perf_counter()
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
+        line = process.stdout.readline()
+        seconds = time.perf_counter() - started
+        process.communicate()
+    assert line and not process.returncode, f"{command} failed"
+    return seconds, line.strip()
+
+
+def in_turns(
+    queries: list[str], variables: dict[str, str], is_answer: Callable[[str], bool], *commands: Callable[[str], list]
+) -> list[float]:
+    """The median seconds of each command. The first round only brings the files into memory."""
+    rounds = [[first_line(command(query), variables) for command in commands] for query in queries][1:]
+    for runs in zip(*rounds, strict=True):
+        assert sum(is_answer(line) for _, line in runs) > len(runs) / 2, f"Too few answers to time: {runs}"
+    return [median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True)]
+
+
+def memarch(home: Path, command: str) -> Callable[[str], list]:
+    return lambda query: [sys.executable, "-m", "memarch", "--home", home, command, query]
+
+
+def has_hits(line: str) -> bool:
+    return line != "[]" and not line.startswith("Nothing")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, help="keep the peer and the filled stores here, for the next run")
+    compileall.compile_dir(ROOT / "memarch", quiet=1)  # As pip does when it installs.
+    with tempfile.TemporaryDirectory() as scratch, closing(ModelServer()) as model:
+        folder, model.otherwise = parser.parse_args().folder or Path(scratch), lambda request: Say(REPLY)
+        home, palace = (filled_store(name, SMALL, folder) for name in ("memarch", "mempalace"))
+        queries = json.loads((folder / f"corpus-{SMALL}" / "asked.json").read_text())["queries"][: RUNS + 1]
+        variables = environment(folder) | {"MEMARCH_MODEL": "instant", "MEMARCH_BASE_URL": model.url}
+        searches = memarch(home, "recall"), lambda query: contender("mempalace", "once", palace, query)
+        recall, peer = in_turns(queries, variables, has_hits, *searches)
+        chats = memarch(home, "chat"), lambda query: [sys.executable, "-c", BARE, model.url, query]
+        reply, bare = in_turns(queries, variables, lambda line: line == REPLY, *chats)
+        (large,) = in_turns(queries, variables, has_hits, memarch(filled_store("memarch", LARGE, folder), "recall"))
+    return report(
+        [
+            ("memarch recall, seconds", recall, None),
+            ("MemPalace's first search, seconds", peer, None),
+            ("their ratio", recall / peer, 1),
+            (f"memarch recall at {LARGE:,}, seconds", large, None),
+            ("memarch chat, seconds", reply, None),
+            ("bare LangGraph and ChatOpenAI, seconds", bare, None),
+            ("their ratio", reply / bare, None),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
