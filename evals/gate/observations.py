@@ -10,8 +10,8 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-from evals.recall.datasets import moment_of
 from memarch import Memarch
+from memarch.replay.datasets import moment_of
 
 
 def observations(item: dict) -> list[tuple[str, str]]:
