@@ -2,7 +2,8 @@
 
 Unguarded, they lose vectors for good, and a kill during a flush leaves an index that crashes on
 open. So Chroma is touched only under a file lock, is reopened when another process has written, and
-is thrown away when a marker shows that a process died inside it. It holds ids and vectors only.
+is thrown away when a marker shows that a process died inside it. Chroma trusts its files, so they
+are checked against their checksums before it loads or changes them. It holds ids and vectors only.
 """
 
 import json
@@ -19,6 +20,7 @@ from weakref import WeakValueDictionary
 
 from filelock import Timeout
 
+from memarch.stores.checksums import Checksums
 from memarch.stores.home import Home, write_private
 from memarch.stores.passages import Vectors
 
@@ -57,6 +59,7 @@ class ChromaDirectory:
         self._path = home.chroma
         self._progress_file = home.chroma / "progress.json"
         self._dirty_marker = home.chroma / "dirty"
+        self._checksums = Checksums(home.chroma, "chroma.sqlite3", "*/*.bin", "*/*.pickle")
         self._file_lock = home.lock("chroma")
         self._thread_lock = threading.RLock()
         self._client: Any = None
@@ -165,9 +168,12 @@ class ChromaDirectory:
     @contextmanager
     def _marked_dirty(self) -> Iterator[None]:
         self._path.mkdir(mode=0o700, exist_ok=True)
+        if damaged := self._checksums.changed():
+            raise IndexUnavailable(f"{damaged[0]} is damaged")
         self._dirty_marker.touch()
         yield
         self._blank_unflushed_indexes()
+        self._checksums.record()
         self._dirty_marker.unlink()
 
     def _blank_unflushed_indexes(self) -> None:
