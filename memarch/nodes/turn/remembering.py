@@ -45,18 +45,26 @@ def gate(state: TurnState, services: Services, graph: Runnable[Any, Any]) -> Upd
         verdict = Verdict.model_validate(graph.invoke(statement | origin)["verdict"])
         verdicts.append(verdict.model_dump(mode="json"))
         tell(Event(type="verdict", verdict=verdict))
-    written = [{key: verdict[key] for key in ("outcome", "id", "retired")} for verdict in verdicts]
     with services.stores.transaction():
         services.stores.memories.mention([verdict["id"] for verdict in verdicts if verdict["id"]], reply, stated=False)
-        recalled = {"budget": state["budget"], "rungs": state["rungs"], "finds": state["finds"], "written": written}
-        routed = {"choices": state["choices"], "efforts": state["efforts"], "is_task": bool(state["result"])}
-        answered = {
-            "model": next(iter(state["route"]), None),
-            "usage": state["usage"],
-            "stopped": state["stopped"] or bool(state["halted"]),
-        }
-        services.stores.traces.put(asked, recalled | routed | answered)
+        services.stores.traces.put(asked, trace_of_turn(state, verdicts))
     return {"verdicts": verdicts, "captured": []}
+
+
+def trace_of_turn(state: TurnState, verdicts: list[dict[str, Any]]) -> dict[str, Any]:
+    """What `memarch why` and the web page tell of it later. It holds no text."""
+    return {
+        "budget": state["budget"],
+        "rungs": state["rungs"],
+        "finds": state["finds"],
+        "written": [{key: verdict[key] for key in ("outcome", "id", "retired")} for verdict in verdicts],
+        "choices": state["choices"],
+        "efforts": state["efforts"],
+        "is_task": bool(state["result"]),
+        "model": next(iter(state["route"]), None),
+        "usage": state["usage"],
+        "stopped": state["stopped"] or bool(state["halted"]),
+    }
 
 
 def after_gate(state: TurnState, services: Services) -> Literal["erase", "__end__"]:

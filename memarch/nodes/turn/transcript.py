@@ -12,9 +12,12 @@ from memarch.nodes.turn.state import TurnState
 from memarch.nodes.work import files, recording
 from memarch.nodes.work.state import Update, fresh_step, fresh_turn, notice, transcript_id, turn_id
 from memarch.nodes.work.window import budget_of
+from memarch.records.branches import REPLAY_CLIENT
 from memarch.records.errors import InputError
 from memarch.records.fields import MAX_TEXT_CHARS
+from memarch.records.messages import Message
 from memarch.services import Services
+from memarch.text.calls import split_calls
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 from memarch.text.sentences import shorten
@@ -90,14 +93,11 @@ def _material(state: TurnState, message: str, domain: str, services: Services) -
 
 def record(state: TurnState, services: Services) -> Update:
     replies = _unrecorded(state)
-    in_context = [find["id"] for find in state["finds"] if find["fitted"]]
     with services.stores.transaction():
         if _was_given_something_now_forgotten(state, services):
             replies = [AIMessage(FORGOTTEN, id=reply.id) for reply in replies[-1:]]
-        in_context += [memory_id for _, memory_id in services.stores.memories.mentioned_in(in_context, stated=True)]
         recording.store(state, replies, services)
-        for reply in replies[-1:]:
-            services.stores.memories.mention(in_context, transcript_id(state, str(reply.id)), stated=False)
+        recording.note_context(state, replies, services)
         efforts = state["efforts"] if state["result"] else _account_for_the_reply(state, services)
         services.stores.calls.clear(turn_id(state))
     services.indexer.keep_up()
@@ -123,8 +123,13 @@ def rebuilt_window(state: TurnState, services: Services) -> list[AnyMessage]:
     return [
         (HumanMessage if message.role == "user" else AIMessage)(message.text, id=message.external_id)
         for message in tail
-        if message.searchable
+        if message.searchable or _is_said_in_a_replay(message)
     ]
+
+
+def _is_said_in_a_replay(message: Message) -> bool:
+    is_words = message.role == "user" or (message.role == "assistant" and not split_calls(message.text)[1])
+    return message.client == REPLAY_CLIENT and is_words
 
 
 def _was_given_something_now_forgotten(state: TurnState, services: Services) -> bool:

@@ -43,6 +43,14 @@ def store(state: WorkState, window: Sequence[AnyMessage], services: Services, *,
     services.stores.transcripts.append(batch)
 
 
+def note_context(state: WorkState, replies: Sequence[AnyMessage], services: Services) -> None:
+    """Tie the last reply to the memories that it was given, directly or in a message, so that forgetting finds it."""
+    memories, given = services.stores.memories, [find["id"] for find in state["finds"] if find["fitted"]]
+    given += [memory_id for _, memory_id in memories.mentioned_in(given, stated=True)]
+    for reply in replies[-1:]:
+        memories.mention(given, transcript_id(state, str(reply.id)), stated=False)
+
+
 def efforts_with_this_one(state: WorkState) -> list[dict[str, Any]]:
     """A call that failed says nothing about the model's skill, and neither does work that was cut off unfixed."""
     if not state["route"] or not state["steps"] or state["error"]:

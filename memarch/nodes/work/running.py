@@ -52,7 +52,7 @@ def tools(state: WorkState, calls: Calls) -> Update:
             "checked": {"passed": result.exit_code == 0 if isinstance(result, Ran) else None, "text": text}
         }
     answer = ToolMessage(text, tool_call_id=call["id"], status="success" if result else "error")
-    return update | {"messages": [answer]} | _watch_for_a_loop(state, call, text)
+    return update | {"messages": [answer]} | watch_for_a_loop(state, call, text)
 
 
 def after_tools(state: WorkState) -> Literal["approve", "model", "review", "done"]:
@@ -110,7 +110,7 @@ def _as_text(result: BaseModel) -> str:
     return "\n".join([json.dumps(fields, ensure_ascii=False)] * bool(fields) + long) or "(nothing)"
 
 
-def _watch_for_a_loop(state: WorkState, call: dict[str, Any], result: str) -> Update:
+def watch_for_a_loop(state: WorkState, call: dict[str, Any], result: str) -> Update:
     digest = sha256(repr((call["name"], call["args"], result)).encode()).hexdigest()[:8]
     # Running the same failing tests after each different fix is no loop.
     earlier = state["recent"] if digest in state["recent"] or call["name"] not in _WRITERS else []

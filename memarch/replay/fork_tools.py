@@ -1,0 +1,93 @@
+"""The tools of a rerun. Those that only read are run, and no other is."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Literal, cast
+
+from langchain_core.messages import AIMessage, AnyMessage, ToolCall, ToolMessage
+from pydantic import BaseModel
+
+from memarch.nodes.turn.tasking import TASK_TOOL
+from memarch.operations.registry import offered_on
+from memarch.records.memories import Hit, Hits
+from memarch.records.messages import MessageHit, MessageHits
+from memarch.records.tools import Caller, Tool
+from memarch.records.verdicts import Related
+from memarch.replay.fork_source import Source, replies_in
+from memarch.replay.fork_withheld import Withheld
+
+NOT_RUN = "This is a replay, so the call was not run, and nothing has changed."
+
+Handling = Literal["run", "reused", "not_run"]
+
+
+@dataclass
+class RerunTools:
+    source: Source
+    withheld: Withheld
+    real: Callable[[], Sequence[Tool]]
+    handled: list[Handling] = field(default_factory=list)  # one for each call so far
+
+    def __post_init__(self) -> None:
+        self._recorded = list(calls_in(replies_in(self.source.end)))
+        self._readers = {one.name for one in offered_on("model") if one.effect == "read"}
+
+    def offered(self) -> list[Tool]:
+        """The same as a turn's, so that the prompt is too."""
+        in_the_past = {"recall_memory": self._recall, "search_transcripts": self._search}
+        return [
+            replace(tool, run=partial(in_the_past[tool.name], tool)) if tool.name in in_the_past else tool
+            for tool in (*self.real(), TASK_TOOL)
+        ]
+
+    def stand_in(self, call: dict[str, Any]) -> ToolMessage | None:
+        if recorded := self._take_recorded(call):
+            self.handled.append("reused")
+            return ToolMessage(recorded.text, tool_call_id=call["id"], status=recorded.status)
+        if call["name"] in self._readers:
+            self.handled.append("run")
+            return None
+        self.handled.append("not_run")
+        return ToolMessage(NOT_RUN, tool_call_id=call["id"])
+
+    def _take_recorded(self, call: dict[str, Any]) -> ToolMessage | None:
+        """The result that the same call had in the original turn. Each serves once, in their order."""
+        for n, (made, result) in enumerate(self._recorded):
+            is_same = (made["name"], made["args"]) == (call["name"], call["args"])
+            if is_same and result and not self.withheld.is_told_in(result.text):
+                del self._recorded[n]
+                return result
+        return None
+
+    def _recall(self, tool: Tool, arguments: Mapping[str, Any], caller: Caller) -> BaseModel:
+        """What the turn itself saved, and all that came later, would give its answer away."""
+        source = self.source
+        saved = {verdict["id"] for verdict in source.end["verdicts"] if verdict["outcome"] != "duplicate"}
+        found = cast(Hits, tool.run({**arguments, "as_of": arguments.get("as_of") or source.at}, caller))
+        return Hits(hits=[hit for hit in found.hits if hit.id not in saved and self._may_show(hit)])
+
+    def _search(self, tool: Tool, arguments: Mapping[str, Any], caller: Caller) -> BaseModel:
+        asked = self.source.asked
+        found = cast(MessageHits, tool.run({**arguments, "until": arguments.get("until") or self.source.at}, caller))
+        earlier = [hit for hit in found.hits if hit.thread != asked.thread or hit.position < asked.position]
+        return MessageHits(
+            hits=[
+                hit
+                if hit.replaced_by and self._may_show(hit.replaced_by)
+                else hit.model_copy(update={"replaced_by": None})
+                for hit in earlier
+                if self._may_show(hit)
+            ]
+        )
+
+    def _may_show(self, found: Hit | MessageHit | Related) -> bool:
+        return not ((found.at and found.at > self.source.at) or self.withheld.covers(found.id, found.text))
+
+
+def calls_in(replies: Sequence[AnyMessage]) -> Iterator[tuple[ToolCall, ToolMessage | None]]:
+    """Each call with its result. Some servers give every call the same id, so they are paired by their order."""
+    for n, message in enumerate(replies):
+        for offset, call in enumerate(message.tool_calls if isinstance(message, AIMessage) else [], 1):
+            result = next(iter(replies[n + offset :]), None)
+            yield call, result if isinstance(result, ToolMessage) else None
