@@ -4,7 +4,8 @@
 
 The export is one JSON array on one line. Its conversations have 20 messages, made of the gate's training sentences:
 a short question and a long reply in turn. Embedding is left to the background, as with `--no-wait`.
-The baseline parses the smaller export whole and puts its texts in a plain FTS5 table.
+The baseline parses the smaller export whole and puts its texts in a plain FTS5 table. One megabyte is also
+imported with its embedding, beside the embedder alone.
 """
 
 import argparse
@@ -16,12 +17,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from uuid import UUID
 
 from evals.benchmarks.limits import report
 from evals.gate.data import training_cases
+from memarch.llm.onnx import OnnxEmbedder
+from memarch.text.sentences import passage_spans
 
 MESSAGES = 20
 
@@ -46,41 +50,51 @@ def write_export(file: Path, megabytes: int) -> int:
     return count
 
 
-def measure(megabytes: int) -> tuple[float, float]:
+def measure(megabytes: int, *options: str) -> tuple[float, float]:
     """Seconds, and the peak of resident memory in megabytes."""
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "conversations.json")
         count, started = write_export(file, megabytes), time.perf_counter()
-        command = [sys.executable, "-m", "memarch", "--home", f"{scratch}/home", "import", file, "--no-wait", "--json"]
+        command = [sys.executable, "-m", "memarch", "--home", f"{scratch}/home", "import", file, "--json", *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             assert json.load(process.stdout)["imported"] == count
             usage = os.wait4(process.pid, 0)[2]
         return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def baseline(megabytes: int) -> float:
-    with tempfile.TemporaryDirectory() as scratch, closing(sqlite3.connect(Path(scratch, "plain.db"))) as database:
+def baseline(megabytes: int, take: Callable[[list[str], Path], object]) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
         write_export(file := Path(scratch, "conversations.json"), megabytes)
         started = time.perf_counter()
         nodes = (node for chat in json.loads(file.read_bytes()) for node in chat["mapping"].values())
-        database.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='porter')")
-        database.executemany("INSERT INTO texts VALUES (?)", (node["message"]["content"]["parts"] for node in nodes))
-        database.commit()
+        take([node["message"]["content"]["parts"][0] for node in nodes], Path(scratch))
         return time.perf_counter() - started
+
+
+def into_fts5(texts: list[str], folder: Path) -> None:
+    with closing(sqlite3.connect(folder / "plain.db")) as database, database:
+        database.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='porter')")
+        database.executemany("INSERT INTO texts VALUES (?)", zip(texts))
+
+
+def embed(texts: list[str], folder: Path) -> None:
+    OnnxEmbedder().embed([text[start:end] for text in texts for start, end in passage_spans(text)])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
     size = parser.parse_args().megabytes
-    (small, _), (large, peak) = measure(size // 5), measure(size)
+    (small, _), (large, peak) = measure(size // 5, "--no-wait"), measure(size, "--no-wait")
     return report(
         [
             (f"seconds for {size // 5} MB", small, None),
-            ("the same into a plain FTS5 table", baseline(size // 5), None),
+            ("the same into a plain FTS5 table", baseline(size // 5, into_fts5), None),
             (f"seconds for {size} MB", large, None),
             ("time for each MB, large against small", large / small / 5, 1.3),
             (f"peak MB of memory at {size} MB", peak, 500),
+            ("seconds for 1 MB, embedded", measure(1)[0], None),
+            ("the embedder alone", baseline(1, embed), None),
         ]
     )
 

@@ -48,10 +48,13 @@ class FactSearch:
         learned = weights("relevance")
         log_odds = dict(zip(ids, (signals @ learned["weights"] + learned["bias"]).tolist(), strict=True))
         period = period_in(text, now.date())
-        chosen = sorted(ids, key=lambda key: -log_odds[key])[: None if period else limit + REORDERED_BEYOND_LIMIT]
+        chosen = sorted(ids, key=lambda key: -log_odds[key])
+        if not period:  # Nothing can raise a relevance then, so the rest need not be loaded.
+            chosen = chosen[: limit + REORDERED_BEYOND_LIMIT]
+            chosen = [key for key in chosen if _chance(log_odds[key]) >= settings.min_relevance]
         scored = []
         for memory in self.stores.memories.get(chosen):
-            relevance = 1 / (1 + math.exp(-log_odds[memory.id] - (_period_shift(memory, period) if period else 0)))
+            relevance = _chance(log_odds[memory.id] + (_period_shift(memory, period) if period else 0))
             if relevance >= settings.min_relevance:
                 age = max((now - memory.last_stated_at).total_seconds() / 86_400, 0)
                 recency = max(RECENCY_FLOOR, 1 - RECENCY_LOSS_A_DAY * age)
@@ -80,7 +83,11 @@ class FactSearch:
                     matches |= self._matches(query, nearby, max(CANDIDATES, limit), as_of)
         slots = self.stores.memories.slots(matches)
         best = max((match.cosine or 0 for match in matches.values()), default=0)
-        rows = [list(_signals(asked, *slot, matches[key], best)) for key, slot in slots.items()]
+        odds = dict(zip(attributes(), asked.attribute_odds.tolist(), strict=True))
+        rows = [
+            list(_signals(asked, subject, odds.get(attribute, 0.0), matches[key], best))
+            for key, (subject, attribute) in slots.items()
+        ]
         return list(slots), np.array(rows, np.float32)
 
     def _matches(self, query: Query, nearby: list[str], breadth: int, as_of: datetime | None) -> dict[str, Match]:
@@ -108,6 +115,10 @@ class FactSearch:
             breadth *= 4
 
 
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
+
+
 def _period_shift(memory: Memory, period: Period) -> float:
     """To the log odds. An event belongs to its day, while a lasting fact holds whenever it was said."""
     is_inside = not period.days_from(memory.claim.day or memory.valid_from.date())
@@ -116,11 +127,10 @@ def _period_shift(memory: Memory, period: Period) -> float:
     return FACT_IN_PERIOD * is_inside
 
 
-def _signals(asked: Reading, subject: str, attribute: str, match: Match, best_cosine: float) -> Iterator[float]:
+def _signals(asked: Reading, subject: str, same_attribute: float, match: Match, best_cosine: float) -> Iterator[float]:
     cosine, has_vector = match.cosine or 0.0, match.cosine is not None
     shared = [asked.rarity[term] for term in match.terms if term in asked.rarity]
     cover = sum(shared) / max(sum(asked.rarity.values()), 0.01)
-    same_attribute = asked.attribute_odds[list(attributes()).index(attribute)] if attribute in attributes() else 0.0
     yield from (has_vector, cosine, min(cosine, 0.3), (cosine - best_cosine) * has_vector)
     for signal in (cover, max(shared, default=0), match.keywords, math.sqrt(same_attribute)):
         yield from (signal * has_vector, signal * (not has_vector))

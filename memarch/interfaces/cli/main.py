@@ -107,7 +107,7 @@ def serve(
     port: Annotated[int | None, typer.Option(min=0, max=65_535, help="Default: the first free one from 3850.")] = None,
     workspace: Workspace = None,
 ) -> None:
-    """Serve the web app, the API and MCP, on this machine only, and run the chores."""
+    """Serve the web app, the API and MCP, and run the chores."""
     from memarch.interfaces.http.serving import serve_http
 
     serve_http(context.obj, port, workspace or context.find_root().params["workspace"], typer.echo)

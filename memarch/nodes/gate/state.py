@@ -29,6 +29,5 @@ class GateOutput(BaseModel):
 
 def finished(verdict: Verdict) -> GateUpdate:
     """The verdict, with the input's options reset so that the next run on the same thread inherits none."""
-    return Statement.model_construct(text=verdict.text).model_dump(mode="json") | {
-        "verdict": verdict.model_dump(mode="json")
-    }
+    blank = Statement(text="-").model_dump(mode="json")
+    return blank | {"text": verdict.text, "verdict": verdict.model_dump(mode="json")}
