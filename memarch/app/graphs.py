@@ -79,8 +79,14 @@ class Graphs:
 
     def save(self, statement: Statement) -> Verdict:
         # A save is one transaction, so a kill leaves nothing to resume, and one checkpoint is enough.
-        config: RunnableConfig = {"configurable": {"thread_id": GATE_THREAD_PREFIX + uuid4().hex}}
-        return Verdict.model_validate(self._apart(self.gate, statement.model_dump(mode="json"), config)["verdict"])
+        stores, thread = self._services.stores, GATE_THREAD_PREFIX + uuid4().hex
+        erasures = stores.erasures.count()
+        state = self._apart(self.gate, statement.model_dump(mode="json"), {"configurable": {"thread_id": thread}})
+        with stores.transaction():  # Waits for a forget that has looked through the checkpoints, and not yet ended.
+            was_overtaken = stores.erasures.count() != erasures
+        if was_overtaken:  # The checkpoint may quote what was forgotten meanwhile.
+            stores.checkpoints.erase([thread])
+        return Verdict.model_validate(state["verdict"])
 
     def run(self, name: Literal["ladder", "consolidate"], state: dict[str, Any]) -> dict[str, Any]:
         return self._apart(getattr(self, name), state, {})
