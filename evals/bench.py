@@ -65,6 +65,7 @@ SECTIONS = {
     "imports": Section("evals.benchmarks.imports"),
     "server": Section("evals.benchmarks.server"),
     "routing": Section("evals.routing"),
+    "stress": Section("evals.stress"),
 }
 
 

@@ -26,6 +26,8 @@ class Ours:
 
         self.memarch = Memarch(folder, model="none")
         self.recall, self.save = self.memarch.recall, self.memarch.save
+        self._vectors = self.memarch._core.services.stores.vectors
+        self._indexed_at_first = self._vectors.indexed()
 
     def fill(self, texts: list[str], vectors: np.ndarray) -> None:
         """Past the gate, which would merge and retire, so that exactly this many memories are current."""
@@ -46,6 +48,9 @@ class Ours:
                 ids = sorted(key for key, _ in stores.passages.unembedded(2 * BATCH))
                 stores.passages.set_vectors(services.embedder.name, ids, vectors[start : start + BATCH])
         services.indexer.finish()
+
+    def is_indexed(self) -> bool:
+        return self._vectors.indexed() >= self._indexed_at_first > 0
 
 
 class Mem0:
@@ -146,6 +151,7 @@ def main() -> None:
     recall, hits = median_ms(contender.recall, asked["queries"])
     assert sum(map(bool, hits)) > len(hits) / 2, f"{name} finds too little for its time to mean anything"
     save = median_ms(contender.save, asked["statements"])[0] if contender.save else None
+    assert not isinstance(contender, Ours) or contender.is_indexed(), "Chroma did not answer: delete the kept store"
     print(json.dumps({"recall": recall, "save": save, "megabytes": peak_megabytes()}))
 
 
