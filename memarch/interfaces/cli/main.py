@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from memarch.interfaces.cli import backup, commands, connect, doctor, forget, review, run, transfer
+from memarch.interfaces.cli import backup, commands, connect, doctor, forget, replay, review, run, transfer
 from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
 from memarch.records.defaults import ToolSet
@@ -69,6 +69,7 @@ app.command("list")(commands.list_memories)
 app.command()(forget.forget)
 app.command()(review.review)
 app.command()(commands.why)
+app.command()(replay.replay)
 app.command("import")(transfer.import_transcripts)
 app.command()(transfer.export)
 app.command()(backup.backup)
