@@ -3,13 +3,23 @@
 import os
 import re
 from collections.abc import Mapping
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import tomlkit
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    IPvAnyAddress,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 from tomlkit.exceptions import TOMLKitError
 
 from memarch.records.defaults import CONFIG_FILE, DEFAULT_HOME, ToolSet, home_folder
@@ -24,6 +34,8 @@ ChannelName = Literal["telegram", "discord"]
 CHANNELS: tuple[ChannelName, ...] = get_args(ChannelName)
 # These are never in config.toml.
 SECRETS = ("api_key", "embedder_api_key", "telegram_token", "discord_token")
+# These are read once, when a home is opened, and are in config.toml only without a password.
+STORE_URLS = ("database_url", "chroma_url")
 
 
 def _checked_address(url: str) -> str:
@@ -33,6 +45,37 @@ def _checked_address(url: str) -> str:
     if parts.password:
         raise ValueError("must not hold a password; give the key to `memarch setup` or MEMARCH_API_KEY")
     return url.strip().rstrip("/")
+
+
+def _url_like(example: str, *schemes: str) -> AfterValidator:
+    def checked(secret: SecretStr) -> SecretStr:
+        url = secret.get_secret_value().strip()
+        try:
+            parts = urlsplit(url)
+            is_sound = parts.scheme in schemes and url.startswith(f"{parts.scheme}://") and url.isprintable()
+            is_sound &= bool(parts.hostname and parts.port != 0) or "postgres" in schemes  # libpq has more forms.
+        except ValueError:  # Its message may quote the password.
+            is_sound = False
+        if not is_sound:
+            raise ValueError(f"must be a URL such as {example}")
+        # A part of the password would be taken for the host, and then shown in an error.
+        if parts.netloc.count("@") > 1 or "@" in parts.path + parts.query + parts.fragment:
+            raise ValueError("must have any @, /, ? or # in its user and password percent-encoded, such as %40 for @")
+        return SecretStr(url)
+
+    return AfterValidator(checked)
+
+
+def password_in(url: str) -> str | None:
+    parts = urlsplit(url)
+    return unquote(parts.password or "") or next(iter(parse_qs(parts.query).get("password", [])), None)
+
+
+def _host_names(given: object) -> list[str]:
+    names = [str(one) for one in given] if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
+    if not all(re.fullmatch(r"[\w.-]+|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*", one, re.ASCII) for one in names):
+        raise ValueError("must be host names or IP addresses, with no scheme, port or wildcard")
+    return [name.lower() for name in names]
 
 
 def _checked_folder(path: Path) -> Path:
@@ -55,6 +98,9 @@ def _user_ids(given: object) -> list[str]:
 
 Address = Annotated[str, AfterValidator(_checked_address)]
 Folder = Annotated[Path, AfterValidator(_checked_folder)]
+PostgresUrl = Annotated[SecretStr, _url_like("postgresql://user@host:5432/memarch", "postgresql", "postgres")]
+ChromaUrl = Annotated[SecretStr, _url_like("http://localhost:8000", "http", "https")]
+HostNames = Annotated[list[str], NoDecode, BeforeValidator(_host_names)]
 UserIds = Annotated[list[str], BeforeValidator(_user_ids)]
 
 
@@ -83,6 +129,10 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MEMARCH_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     home: Path = Field(DEFAULT_HOME, description="The folder that holds everything that memarch knows.")
+    database_url: PostgresUrl | None = Field(
+        None, description="A PostgreSQL database to use in place of the home's SQLite files."
+    )
+    chroma_url: ChromaUrl | None = Field(None, description="A Chroma server to use in place of the embedded Chroma.")
     model: str | None = Field(
         None, description="A chat model's name at its endpoint. `none` turns off the whole roster."
     )
@@ -123,6 +173,8 @@ class Settings(BaseSettings):
     token: SecretStr | None = Field(
         None, description="The server's bearer token. Unset: a random one, kept in the home."
     )
+    host: IPvAnyAddress = Field(IPv4Address("127.0.0.1"), description="The IP address that the server listens on.")
+    allowed_hosts: HostNames = Field([], description="The names that the server answers under, besides localhost.")
     telegram_token: SecretStr | None = Field(None, description="A Telegram bot's token. Overrides the stored one.")
     telegram_users: UserIds = Field([], description="The ids of the Telegram users whom the bot answers.")
     discord_token: SecretStr | None = Field(None, description="A Discord bot's token. Overrides the stored one.")
@@ -135,6 +187,16 @@ class Settings(BaseSettings):
     def client(self, name: str) -> Client:
         named = {key.casefold(): client for key, client in self.clients.items()}
         return named.get(name.casefold()) or named.get("*") or Client()
+
+    @property
+    def database(self) -> str | None:
+        """`database_url` in the clear."""
+        return self.database_url.get_secret_value() if self.database_url else None
+
+    @property
+    def chroma(self) -> str | None:
+        """`chroma_url` in the clear."""
+        return self.chroma_url.get_secret_value() if self.chroma_url else None
 
     @property
     def workspace_folder(self) -> Path:
@@ -175,6 +237,12 @@ def load_settings(home: Path, config_text: str, arguments: Mapping[str, Any]) ->
         raise ConfigError(f"{home / CONFIG_FILE} holds an API key in plain text. Remove it, and run `memarch setup`.")
     for name in in_file.keys() & SECRETS:
         raise ConfigError(f"{home / CONFIG_FILE} holds {name} in plain text. Remove it, and use `/config {name}`.")
+    for name in in_file.keys() & STORE_URLS:
+        if re.search(r"://[^/@]*:.*@|[?&]password=", str(in_file[name])):
+            raise ConfigError(
+                f"{home / CONFIG_FILE} holds the password of {name} in plain text. "
+                f"Remove it, and set MEMARCH_{name.upper()} instead."
+            )
     in_environment = set_in_environment()
     values: dict[str, Any] = {name: value for name, value in in_file.items() if name not in in_environment}
     if unknown := sorted(arguments.keys() - Settings.model_fields.keys()):

@@ -3,12 +3,15 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from memarch import Memarch
 from memarch.llm.onnx import OnnxEmbedder
+from tests.support.backends import Chroma, Postgres
 from tests.support.homes import Clock, free_port
 from tests.support.model_server import ModelServer
 
@@ -16,6 +19,16 @@ settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--servers", action="store_true", help="Keep the stores on PostgreSQL and a Chroma server.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("servers"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("embedded")])
+        items[:] = [item for item in items if not item.get_closest_marker("embedded")]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -37,6 +50,9 @@ def isolated(embedding_model, request, monkeypatch, tmp_path):
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
     if request.node.get_closest_marker("integration"):
         return
+    if request.config.getoption("servers"):
+        monkeypatch.setenv("MEMARCH_DATABASE_URL", request.getfixturevalue("database_url"))
+        monkeypatch.setenv("MEMARCH_CHROMA_URL", request.getfixturevalue("chroma").url)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     resolve = socket.getaddrinfo
 
@@ -45,6 +61,30 @@ def isolated(embedding_model, request, monkeypatch, tmp_path):
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with tempfile.TemporaryDirectory() as folder:  # Another user cannot enter pytest's own.
+        cluster = Postgres(Path(folder))
+        yield cluster
+        cluster.stop()
+
+
+@pytest.fixture
+def database_url(postgres):
+    """Of an empty database."""
+    url = postgres.new_database()
+    yield url
+    postgres.start()
+    postgres.drop(url)
+
+
+@pytest.fixture(scope="session")
+def chroma(tmp_path_factory):
+    server = Chroma(tmp_path_factory.mktemp("chroma"))
+    yield server
+    server.stop()
 
 
 @pytest.fixture

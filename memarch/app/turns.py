@@ -102,7 +102,7 @@ class Turn:
 
         graphs, asked = self.core.graphs, uuid4().hex
         try:
-            with graphs.running(), self.core.services.stores.home.lock(f"thread {self.thread}"):
+            with graphs.running(), self.core.services.stores.database.lock(f"thread {self.thread}"):
                 last = graphs.turn.get_state(self._config)
                 if last.values.get("domain", self.domain) != self.domain:
                     extras = {"attached": {}, **extras}

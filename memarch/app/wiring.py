@@ -31,7 +31,7 @@ from memarch.records.events import Progress
 from memarch.records.fields import Clock
 from memarch.routing.router import Router
 from memarch.services import Lasting, Services
-from memarch.settings import CHANNELS, MINILM, Settings
+from memarch.settings import CHANNELS, MINILM, STORE_URLS, Settings, password_in
 from memarch.stores.bundle import Stores
 from memarch.stores.config import ConfigFile
 from memarch.stores.home import Home
@@ -52,7 +52,10 @@ def open_services(
 ) -> Services:
     home = Home(home_folder(path))
     config, now, secrets = ConfigFile(home, arguments), _in_utc(clock), list[str]()
-    settings, stores, minilm = config.load(), Stores(home, secrets), OnnxEmbedder()
+    settings, minilm = config.load(), OnnxEmbedder()
+    for url in filter(None, (settings.database, settings.chroma)):
+        note_key(secrets, password_in(url))
+    stores = Stores(home, secrets, settings.database, settings.chroma)
     reader, mirroring = Reader(minilm), Mirroring(stores, now)
     lasting = Lasting(
         config=config,
@@ -84,6 +87,8 @@ def open_services(
 def with_settings(kept: Lasting, settings: Settings, on_progress: Progress | None) -> Services:
     """Given earlier services, it also keeps their embedder and their MCP servers where those are set as before."""
     stores, reader, now = kept.stores, kept.reader, kept.clock
+    if isinstance(kept, Services) and not _agree(kept, settings, *STORE_URLS):
+        raise ConfigError("database_url or chroma_url has changed. Start memarch again to use the new one.")
     router = _router(kept, settings)
     for channel in CHANNELS:
         with suppress(ConfigError):  # The channel says so when it is started.

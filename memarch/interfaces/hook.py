@@ -31,10 +31,10 @@ def run_hook(home: str | Path | None) -> None:
 
 
 def _answer(home: Path, name: str, event: dict[str, str]) -> str:
-    allowed, queue = _allowed_domains(home), SessionQueue(home)
+    (allowed, database_url), queue = _settings(home), SessionQueue(home)
     if name == "SessionStart" and any(queue.waiting()):
         _import_in_the_background(home)
-    with glance_at(home, CLIENT, allowed) as glance:
+    with glance_at(home, CLIENT, allowed, database_url) as glance:
         if name == "SessionEnd":
             queue.add(event["transcript_path"], glance.domain if glance else (allowed or [DEFAULT_DOMAIN])[0])
         elif glance and name == "SessionStart":
@@ -44,15 +44,16 @@ def _answer(home: Path, name: str, event: dict[str, str]) -> str:
     return ""
 
 
-def _allowed_domains(home: Path) -> Sequence[str] | None:
-    """Loading the settings would double the hook's time, so it is done only if they may limit a client."""
-    file = home / CONFIG_FILE
-    in_file = file.exists() and "clients" in decode(file.read_bytes())
-    if not (in_file or "MEMARCH_CLIENTS" in map(str.upper, os.environ)):
-        return None
+def _settings(home: Path) -> tuple[Sequence[str] | None, str | None]:
+    """The allowed domains and the database's URL. Loading them doubles the hook's time, so it first looks for them."""
+    file, variables = home / CONFIG_FILE, set(map(str.lower, os.environ))
+    text = decode(file.read_bytes()) if file.exists() else ""
+    if not any(name in text or f"memarch_{name}" in variables for name in ("clients", "database_url")):
+        return None, None
     from memarch.settings import settings_in
 
-    return settings_in(home).client(CLIENT).domains
+    settings = settings_in(home)
+    return settings.client(CLIENT).domains, settings.database
 
 
 def _import_in_the_background(home: Path) -> None:

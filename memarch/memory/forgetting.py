@@ -11,11 +11,12 @@ from memarch.memory.tombstones import blank_out, message_key, sentence_keys
 from memarch.records.memories import Kind, Layer, Source
 from memarch.records.verdicts import Receipt, Related
 from memarch.stores.bundle import Stores
-from memarch.stores.leftovers import files_holding
+from memarch.stores.chroma import IndexUnavailable
 from memarch.text.sentences import shorten
 
 PLACES_SHOWN = 20
 
+_CHROMA_FILES = "perhaps the Chroma server's files, as a vector"
 _LABELS = (*get_args(Kind), *get_args(Layer), *get_args(Source), "python", "general", "assistant", "import")
 
 
@@ -47,24 +48,31 @@ class Eraser:
                 shown = [Related(id=memory.id, text=memory.text, at=memory.at) for memory in plan.memories]
                 return Receipt(erased=erased, remaining=[], memories=shown)
             self._delete_rows(plan, indexed)
-        busy = [] if self.finish() else ["a database log that another process is reading; the next start empties it"]
+        busy = self.finish()
         self.mirroring.deliver(insist=True)
         busy += [f'the mirror "{name}", until it is next reached' for name in stores.outbox.owed_erasures()]
-        return Receipt(erased=erased, remaining=busy + self._remaining(plan.needles)[:PLACES_SHOWN])
+        unsearched = [*stores.database.out_of_reach, *([_CHROMA_FILES] if stores.chroma_server else [])]
+        return Receipt(erased=erased, remaining=busy + self._remaining(plan.needles)[:PLACES_SHOWN] + unsearched)
 
-    def finish(self) -> bool:
-        """Clear the files of what erasures have deleted. Safe to repeat, and run at every start."""
+    def finish(self) -> list[str]:
+        """Clear the files of what erasures have deleted, and name those that must wait. Run at every start too."""
         stores = self.stores
         if not (unfinished := stores.erasures.unfinished()):
-            return True
-        with stores.home.faults():
-            stores.vectors.drop()
+            return []
+        busy = []
+        try:
+            with stores.home.faults():
+                stores.vectors.drop()
+        except IndexUnavailable:
+            busy.append("the Chroma server, as a vector, until a start of memarch reaches it")
         stores.passages.purge()
         threads = {thread for names in unfinished.values() for thread in names}
-        if done := all([stores.checkpoints.erase(threads), stores.database.scrub()]):
+        if not all([stores.checkpoints.erase(threads), stores.database.scrub()]):
+            busy.append("a database's files, which another process is reading; the next start clears them")
+        if not busy:
             stores.erasures.finish(unfinished)
             stores.database.empty_log()  # The note named threads, and a name can tell of the fact.
-        return done
+        return busy
 
     def _delete_rows(self, plan: Plan, indexed: Sequence[str]) -> None:
         stores = self.stores
@@ -94,10 +102,10 @@ class Eraser:
         """Where the text still is: in the bytes of any file, and for the database, in which of its rows."""
         stores = self.stores
         # Any home's files hold these words, so finding one says nothing.
-        own = " ".join([*_LABELS, *attributes(), stores.database.schema()]).lower()
-        found = files_holding(stores.home.path, [needle for needle in needles if needle.lower() not in own])
-        database = stores.home.database.name
-        in_database = found.pop(database, set()) | found.pop(f"{database}-wal", set())
+        own = " ".join([*_LABELS, *attributes()]).lower()
+        found = stores.database.holding([needle for needle in needles if needle.lower() not in own])
+        database = stores.database.name
+        in_database = found.pop(database, set())
         if not in_database:
             return sorted(found)
         threads = {message.thread for needle in in_database for message in stores.transcripts.containing(needle)}

@@ -51,7 +51,7 @@ class Mirroring:
         outbox.note_expired(mirror.name, self._clock())
         if not outbox.oldest(mirror.name, 1):
             return True
-        with self._stores.home.lock(f"mirror {mirror.name}"):
+        with self._stores.database.lock(f"mirror {mirror.name}"):
             while batch := outbox.oldest(mirror.name, BATCH):
                 for memory_id, entries in batch.items():
                     if not self._send(mirror, memory_id):

@@ -12,7 +12,7 @@ from memarch.records.defaults import CONFIG_FILE
 from memarch.records.errors import ConfigError, InputError
 from memarch.records.fields import Arguments, Name, Record
 from memarch.services import Services
-from memarch.settings import CHANNELS, SECRETS, Settings, load_settings, parse_config
+from memarch.settings import CHANNELS, SECRETS, STORE_URLS, Settings, load_settings, parse_config
 
 MASK = "**********"
 
@@ -77,7 +77,10 @@ def _changes(asked: SetInput, services: Services) -> dict[str, JsonValue]:
         changes = {name: value for name, value in changes.items() if value != shown[name]}
     if "home" in changes:
         raise InputError(f"home cannot be in {CONFIG_FILE}. Set MEMARCH_HOME instead.")
-    return {name: value for name, value in changes.items() if value != MASK}
+    changes = {name: value for name, value in changes.items() if value != MASK}
+    for name in changes.keys() & STORE_URLS:
+        raise InputError(f"{name} is read when memarch starts. Set MEMARCH_{name.upper()} or edit {CONFIG_FILE}.")
+    return changes
 
 
 def _secret(name: str, value: JsonValue) -> str | None:

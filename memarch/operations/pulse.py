@@ -86,7 +86,7 @@ def stop_pulse(context: Context, asked: Arguments) -> PulseStatus:
 
 def _status(context: Context) -> PulseStatus:
     stores = context.services.stores
-    enabled, served, chores = stores.pulse.is_on(), is_served(stores.home), stores.chores.everything()
+    enabled, served, chores = stores.pulse.is_on(), is_served(stores), stores.chores.everything()
     if not enabled:
         summary = "The pulse is stopped, so nothing runs on its schedule."
     elif not served:

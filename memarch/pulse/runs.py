@@ -2,12 +2,10 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 from uuid import uuid4
-
-from filelock import Timeout
 
 from memarch.pulse import outcomes
 from memarch.pulse.outcomes import Outcome
@@ -17,6 +15,7 @@ from memarch.records.pulse import CHORE_CLIENT, Chore, Run, RunReport
 from memarch.records.tools import Answer, Approval
 from memarch.records.work import MAX_NODES
 from memarch.services import Services
+from memarch.stores.backend import LockTaken
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
@@ -98,11 +97,11 @@ class Runs:
 
     @contextmanager
     def _holding(self, name: str, wait_seconds: float = 0) -> Iterator[None]:
-        try:
-            held = self.services.stores.home.lock(f"chore {name}").acquire(timeout=wait_seconds)
-        except Timeout:
-            raise AlreadyRunning(f'The chore "{name}" is running. Try again when it has ended.') from None
-        with held:
+        with ExitStack() as held:
+            try:
+                held.enter_context(self.services.stores.database.lock(f"chore {name}", wait_seconds))
+            except LockTaken:
+                raise AlreadyRunning(f'The chore "{name}" is running. Try again when it has ended.') from None
             yield
 
     def _take_if_due(self, name: str) -> Chore | None:

@@ -4,12 +4,10 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC
 from functools import partial
 from typing import Protocol
-
-from filelock import BaseFileLock, Timeout
 
 from memarch.pulse.log import note
 from memarch.pulse.runs import Runs, TaskGraphs
@@ -17,12 +15,15 @@ from memarch.pulse.schedules import after_interval
 from memarch.records.errors import MemarchError
 from memarch.records.pulse import Upkeep, UpkeepName
 from memarch.services import Services
-from memarch.stores.home import Home
+from memarch.stores.backend import LockTaken, StillHeld
+from memarch.stores.bundle import Stores
 
 log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 1.0
 CHORES_AT_ONCE = 2
+
+_LEAD = "pulse"
 
 
 class OpenHome(Protocol):
@@ -33,21 +34,22 @@ class OpenHome(Protocol):
     def graphs(self) -> TaskGraphs: ...
 
 
-def is_served(home: Home) -> bool:
-    """Whether some process has a scheduler running for this home."""
+def is_served(stores: Stores) -> bool:
+    """Whether some process has a scheduler running for this database."""
     try:
-        with _lead(home).acquire(timeout=0.03, poll_interval=0.01):
+        with stores.database.lock(_LEAD, wait_seconds=0.03):
             return False
-    except Timeout:
+    except LockTaken:
         return True
 
 
 class Scheduler:
-    """Of several on one home, the one that holds the lead does the work, and another takes over when it ends."""
+    """Of several on one database, the one that holds the lead does the work, and another takes over when it ends."""
 
     def __init__(self, core: OpenHome, do_upkeep: Callable[[UpkeepName], None]) -> None:
         self._core, self._do_upkeep = core, do_upkeep
-        self._lead = _lead(core.services.stores.home)
+        self._lead = ExitStack()
+        self._leads: StillHeld = lambda: False
         self._for_chores = ThreadPoolExecutor(CHORES_AT_ONCE, "memarch-chore")
         self._for_upkeep = ThreadPoolExecutor(1, "memarch-upkeep")
         self._started: dict[tuple[str, str], threading.Event] = {}  # what has not ended, with the signal that stops it
@@ -70,15 +72,17 @@ class Scheduler:
             self._stop_all()
             for pool in (self._for_chores, self._for_upkeep):
                 pool.shutdown(cancel_futures=True)
-            self._lead.release(force=True)
+            self._lead.close()
 
     def _beat(self) -> None:
         try:
             services = self._core.services  # This also notices new settings while nothing else is going on.
-            if not self._lead.is_locked:
-                self._lead.acquire(blocking=False)
+            if not self._leads():
+                self._lead.close()
+                self._leads = lambda: False
+                self._leads = self._lead.enter_context(services.stores.database.lock(_LEAD, wait_seconds=0))
             self._start_what_is_due(services)
-        except Timeout:
+        except LockTaken:
             return
         except MemarchError as error:
             self._complain(error)
@@ -143,7 +147,3 @@ class Scheduler:
     def _stop_all(self) -> None:
         for stop in list(self._started.values()):
             stop.set()
-
-
-def _lead(home: Home) -> BaseFileLock:
-    return home.lock("pulse", thread_local=False)

@@ -11,8 +11,6 @@ from memarch.stores.upgrading import FORMAT_VERSION
 
 LOW_DISK_BYTES, FULL_DISK_BYTES = 200 * 10**6, 20 * 10**6
 
-_RESTORE = "Restore the home folder from a backup."
-
 
 def check_stores(services: Services) -> Iterator[Finding]:
     yield _disk(services)
@@ -21,7 +19,7 @@ def check_stores(services: Services) -> Iterator[Finding]:
         if database.status == "ok":
             yield from _contents(services)
     except StorageError as error:
-        yield Finding(check="database", status="critical", detail=str(error), remedy=_RESTORE)
+        yield Finding(check="database", status="critical", detail=str(error), remedy=_restore(services))
 
 
 def repair(services: Services, check: str) -> None:
@@ -53,16 +51,21 @@ def _disk(services: Services) -> Finding:
 def _database(services: Services) -> Finding:
     stores = services.stores
     if (fault := stores.database.integrity()) != "ok":
-        return Finding(check="database", status="critical", detail=f"memory.db is damaged: {fault}.", remedy=_RESTORE)
+        return Finding(
+            check="database", status="critical", detail=f"memory.db is damaged: {fault}.", remedy=_restore(services)
+        )
     if (version := stores.database.version()) != FORMAT_VERSION:
         detail = f"The database has the format {version}, and this process reads {FORMAT_VERSION}."
         return Finding(check="schema", status="critical", detail=detail, remedy="Upgrade memarch, and start it again.")
     if missing := consistency.missing_from_schema(stores):
         return Finding(
-            check="schema", status="critical", detail=f"The database lacks {', '.join(missing)}.", remedy=_RESTORE
+            check="schema",
+            status="critical",
+            detail=f"The database lacks {', '.join(missing)}.",
+            remedy=_restore(services),
         )
     held = f"{stores.memories.count(services.clock())} memories, {stores.transcripts.count()} messages"
-    return fine("database", f"format {version}, {held}")
+    return fine("database", f"{stores.database.name}, format {version}, {held}")
 
 
 def _contents(services: Services) -> Iterator[Finding]:
@@ -70,7 +73,11 @@ def _contents(services: Services) -> Iterator[Finding]:
     if (fault := stores.checkpoints.integrity()) != "ok":
         remedy = "Close memarch and delete that file. Threads go on from their transcripts."
         yield Finding(check="database", status="critical", detail=f"checkpoints.db is damaged: {fault}.", remedy=remedy)
-    yield _index(services)
+    if stores.chroma_server and (silence := stores.chroma_server.fault()):
+        remedy = "Check that it runs, and check chroma_url. Until then, searches are exact and slower."
+        yield Finding(check="index", status="warning", detail=silence, remedy=remedy)
+    else:
+        yield _index(services)
     if dangling := consistency.dangling_links(stores):
         yield _fixable("links", f"Links that lead to no memory: {dangling}.", "removes them")
     else:
@@ -91,6 +98,12 @@ def _index(services: Services) -> Finding:
         detail = " ".join(f"{what}: {count}." for what, count in faults.items() if count)
         return _fixable("index", detail, "rebuilds that from the database")
     return fine("index", f"{stores.passages.count_vectors()} vectors, {stores.vectors.indexed()} of them in Chroma")
+
+
+def _restore(services: Services) -> str:
+    if services.settings.database_url:
+        return "See PostgreSQL's log. If the database is damaged, restore it from a backup."
+    return "Restore the home folder from a backup."
 
 
 def _fixable(check: str, detail: str, what_it_does: str) -> Finding:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
+from memarch.stores import postgres
 from memarch.stores.calls import CallStore
-from memarch.stores.checkpoints import CheckpointStore
+from memarch.stores.checkpoints import CheckpointStore, SqliteCheckpoints
 from memarch.stores.chores import ChoreStore
 from memarch.stores.chroma import ChromaDirectory
+from memarch.stores.chroma_server import ChromaServer
 from memarch.stores.database import Database
 from memarch.stores.documents import DocumentStore
 from memarch.stores.domains import DomainStore
@@ -32,9 +34,16 @@ from memarch.stores.vectors import VectorIndex
 
 
 class Stores:
-    def __init__(self, home: Home, known_secrets: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        home: Home,
+        known_secrets: Sequence[str] = (),
+        database_url: str | None = None,
+        chroma_url: str | None = None,
+    ) -> None:
         self.home = home
-        self.database = Database(home)
+        self.database, self.checkpoints = _sql_stores(home, known_secrets, database_url)
+        self.chroma_server = ChromaServer(chroma_url, self.database) if chroma_url else None
         self.passages = PassageStore(self.database)
         self.memories = MemoryStore(self.database, self.passages)
         self.transcripts = TranscriptStore(self.database, self.passages)
@@ -56,8 +65,10 @@ class Stores:
         self.chores = ChoreStore(self.database)
         self.pulse = PulseStore(self.database)
         self.playbooks = PlaybookStore(home)
-        self.vectors = VectorIndex(self.database, self.passages, ChromaDirectory.of(home))
-        self.checkpoints = CheckpointStore(home, known_secrets)
+        self.vectors = VectorIndex(self.database, self.passages, self.chroma_server or ChromaDirectory.of(home))
+        if self.chroma_server and home.chroma.exists():  # Forgetting would no longer reach it.
+            with home.faults(), (directory := ChromaDirectory.of(home)).locked():
+                directory.drop()
 
     def transaction(self) -> AbstractContextManager[object]:
         """Everything that this thread does in SQL inside the block happens whole or not at all."""
@@ -71,3 +82,16 @@ class Stores:
         self.vectors.close()
         self.checkpoints.close()
         self.database.close()
+
+
+def _sql_stores(home: Home, known_secrets: Sequence[str], url: str | None) -> tuple[Database, CheckpointStore]:
+    if url is None:
+        return Database(home), SqliteCheckpoints(home, known_secrets)
+    postgres.require_extra()
+    from memarch.stores.postgres.backend import PostgresBackend
+    from memarch.stores.postgres.checkpoints import PostgresCheckpoints
+    from memarch.stores.postgres.server import Server
+
+    server = Server(url)
+    database = Database(home, PostgresBackend(server, home))
+    return database, PostgresCheckpoints(server, database, known_secrets)

@@ -1,23 +1,53 @@
-"""The file in which LangGraph checkpoints the graphs, and its upkeep."""
+"""Where LangGraph checkpoints the graphs, and the upkeep of that."""
 
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from memarch.stores import sqlite
 from memarch.stores.home import Home
 
 if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.checkpoint.sqlite import SqliteSaver
 
 KEPT_RUNS = 20
 GATE_THREAD_PREFIX = "memarch-gate:"
 
 
-class CheckpointStore:
+class CheckpointStore(Protocol):
+    @property
+    def saver(self) -> "BaseCheckpointSaver[str]": ...
+
+    def threads_holding(self, texts: Collection[str]) -> set[str]:
+        """The threads whose checkpoints hold any of the texts, in any case."""
+
+    def threads(self) -> set[str]: ...
+
+    def count(self, threads: Collection[str]) -> int: ...
+
+    def delete(self, threads: Collection[str]) -> None: ...
+
+    def erase(self, threads: Collection[str]) -> bool:
+        """Delete the threads' checkpoints and scrub what held them. False if that could not be scrubbed yet."""
+
+    def integrity(self) -> str:
+        """The engine's own check: "ok", or the first fault."""
+
+    def close(self) -> None: ...
+
+
+def threads_among(blobs: Iterable[tuple[str, bytes | None]], texts: Collection[str]) -> set[str]:
+    """The threads of those blobs that hold any of the texts, in any case."""
+    needles = [text.lower() for text in texts]
+    decoded = ((thread, (blob or b"").decode(errors="ignore").lower()) for thread, blob in blobs)
+    return {thread for thread, content in decoded if any(needle in content for needle in needles)}
+
+
+class SqliteCheckpoints:
     def __init__(self, home: Home, known_secrets: Sequence[str]) -> None:
         self._home = home
         self._known_secrets = known_secrets
@@ -34,13 +64,9 @@ class CheckpointStore:
         return saver
 
     def threads_holding(self, texts: Collection[str]) -> set[str]:
-        """The threads whose checkpoints hold any of the texts, in any case."""
-        needles = [text.lower() for text in texts]
         query = "SELECT thread_id, checkpoint FROM checkpoints UNION ALL SELECT thread_id, value FROM writes"
         with self._tables() as connection:
-            rows = connection.execute(query) if connection else ()
-            decoded = ((thread, (blob or b"").decode(errors="ignore").lower()) for thread, blob in rows)
-            return {thread for thread, content in decoded if any(needle in content for needle in needles)}
+            return threads_among(connection.execute(query) if connection else (), texts)
 
     def threads(self) -> set[str]:
         with self._tables() as connection:
@@ -64,13 +90,11 @@ class CheckpointStore:
                     connection.executemany(f"DELETE FROM {table} WHERE thread_id = ?", [(name,) for name in threads])
 
     def erase(self, threads: Collection[str]) -> bool:
-        """Delete the threads' checkpoints and scrub the file. False if it could not be scrubbed yet."""
         self.delete(threads)
         with self._tables() as connection:
             return connection is None or sqlite.scrub(connection)
 
     def integrity(self) -> str:
-        """SQLite's own check: "ok", or the first fault."""
         try:
             with self._lock:
                 return str(self._connection.execute("PRAGMA quick_check(1)").fetchone()[0])

@@ -1,18 +1,18 @@
-"""The SQL database: connections, transactions and migrations."""
+"""The SQL database: connections, transactions, locks and migrations."""
 
-import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import islice
-from typing import TypeVar, cast
+from typing import TypeVar
 
-from sqlalchemy import Connection, Executable, QueuePool, bindparam, create_engine, inspect, select, update
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection, Executable, bindparam, inspect, select, update
 
 from memarch.records.errors import StorageError
-from memarch.stores import sqlite, upgrading
+from memarch.stores import upgrading
+from memarch.stores.backend import Backend, StillHeld
 from memarch.stores.home import Home
+from memarch.stores.sqlite_backend import SqliteBackend
 from memarch.stores.tables import counters
 
 T = TypeVar("T")
@@ -27,20 +27,17 @@ _ADVANCE = (
 
 
 class Database:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, backend: Backend | None = None) -> None:
+        self._backend = backend or SqliteBackend(home)
         self._open = threading.local()
-        self._engine = create_engine(
-            "sqlite://",
-            creator=lambda: sqlite.connect(home.database),
-            poolclass=QueuePool,
-            max_overflow=-1,
-            isolation_level="AUTOCOMMIT",
-            hide_parameters=True,
-        )
-        if self.version() != upgrading.FORMAT_VERSION:
-            with home.faults(), home.lock("migration"):
-                self._migrate()
+        self.name, self.out_of_reach = self._backend.name, self._backend.out_of_reach
+        try:
+            if self.version() != upgrading.FORMAT_VERSION:
+                with self.lock("migration"), self.read() as connection:
+                    self._backend.migrate(connection, self.version())
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -49,53 +46,41 @@ class Database:
             yield connection
             return
         try:
-            with self._engine.connect() as self._open.connection:
+            with self._backend.faults(), self._backend.engine.connect() as self._open.connection:
                 yield self._open.connection
-        except DBAPIError as error:
-            raise self._home.fault(error.orig or error) from error
-        except sqlite3.Error as error:
-            raise self._home.fault(error) from error
         finally:
             self._open.connection = None
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that shuts out other writers from its start. Nested ones join it."""
-        with self.read() as connection:
-            driver = _driver(connection)
-            if driver.in_transaction:
-                yield connection
-                return
-            driver.execute("BEGIN IMMEDIATE")
-            try:
-                yield connection
-                driver.commit()
-            finally:
-                driver.rollback()
+        backend = self._backend
+        with (
+            self.read() as connection,
+            nullcontext() if backend.in_transaction(connection) else backend.writing(connection),
+        ):
+            yield connection
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """Reads that all see the same moment, and hold up no writer."""
-        with self.read() as connection:
-            _driver(connection).execute("BEGIN")
-            try:
-                yield connection
-            finally:
-                _driver(connection).rollback()
+        with self.read() as connection, self._backend.snapshot(connection):
+            yield connection
 
     def write_if_free(self, statement: Executable, values: Mapping[str, object]) -> None:
         """Run a write that may be lost: it is not synced to disk, and is dropped if the database is busy."""
         with suppress(StorageError), self.read() as connection:
-            driver = _driver(connection)
-            if driver.in_transaction:
+            if self._backend.in_transaction(connection):
                 connection.execute(statement, values)
-                return
-            try:
-                driver.executescript("PRAGMA busy_timeout=20; PRAGMA synchronous=NORMAL")
-                with suppress(DBAPIError):
-                    connection.execute(statement, values)
-            finally:
-                driver.executescript(f"PRAGMA busy_timeout={sqlite.BUSY_SECONDS * 1000}; PRAGMA synchronous=FULL")
+            else:
+                self._backend.write_if_free(connection, statement, values)
+
+    def lock(self, name: str, wait_seconds: float | None = None) -> AbstractContextManager[StillHeld]:
+        """Shut out every thread and process that shares this database. The lock ends with the process that holds it.
+
+        Raises `LockTaken` when the wait is over. What it gives tells whether the lock has been lost since.
+        """
+        return self._backend.lock(name, wait_seconds)
 
     def counter(self, name: str) -> int:
         with self.read() as connection:
@@ -111,32 +96,27 @@ class Database:
                 return None
             return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
-    def schema(self) -> str:
-        with self.read() as connection:
-            return " ".join(connection.exec_driver_sql("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL").scalars())
-
     def integrity(self) -> str:
-        """SQLite's own check: "ok", or the first fault."""
+        """The engine's own check: "ok", or the first fault."""
         with self.read() as connection:
-            return str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
+            return self._backend.integrity(connection)
 
     def scrub(self) -> bool:
+        """Rewrite the tables without their deleted rows. False if another process kept that from being done."""
         with self.read() as connection:
-            return sqlite.scrub(_driver(connection))
+            return self._backend.scrub(connection)
 
     def empty_log(self) -> bool:
         with self.read() as connection:
-            return sqlite.empty_log(_driver(connection))
+            return self._backend.empty_log(connection)
+
+    def holding(self, needles: Collection[str]) -> dict[str, set[str]]:
+        """The needles that each file of the home holds, and under `name`, those that the database holds."""
+        with self.read() as connection:
+            return self._backend.holding(connection, needles)
 
     def close(self) -> None:
-        self._engine.dispose()
-
-    def _migrate(self) -> None:
-        upgrading.prepare(self._home, self.version())
-        with self.read() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self.write() as connection:
-            upgrading.migrate(connection)
+        self._backend.close()
 
 
 def batches(items: Iterable[T], size: int = 5_000) -> Iterator[list[T]]:
@@ -144,7 +124,3 @@ def batches(items: Iterable[T], size: int = 5_000) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
-
-
-def _driver(connection: Connection) -> sqlite3.Connection:
-    return cast(sqlite3.Connection, connection.connection.driver_connection)

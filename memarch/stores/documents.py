@@ -59,6 +59,6 @@ class DocumentStore:
 
     def containing(self, word: str) -> list[str]:
         """The paths of the documents that hold the word."""
-        query = select(_d.path).join(chunks).where(_c.text.contains(word, autoescape=True)).distinct()
+        query = select(_d.path).join(chunks).where(_c.text.icontains(word, autoescape=True)).distinct()
         with self._database.read() as connection:
             return list(connection.execute(query).scalars())

@@ -1,49 +1,43 @@
-"""The full-text index over passages: SQLite's FTS5, fed with terms that are already stemmed.
-
-Each term is indexed under its shelf's number. A search then reads only its own shelf's lists, and
-learns how rare a term is on that shelf, whatever other domains hold.
-"""
+"""The full-text index over passages, fed with terms that are already stemmed: FTS5, or a GIN index in PostgreSQL."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from sqlalchemy import Connection, bindparam, text
+from sqlalchemy import Connection, text
 
-_INSERT = text("INSERT INTO words (rowid, terms) VALUES (:id, :terms)")
-_DELETE = text("INSERT INTO words (words, rowid, terms) VALUES ('delete', :id, :terms)")
-_BEST = text("SELECT rowid FROM words WHERE words MATCH :query ORDER BY rank LIMIT :limit")
-_ALL = text("SELECT rowid FROM words WHERE words MATCH :query")
-_COUNTS = text("SELECT term, doc FROM word_counts WHERE term IN :terms").bindparams(bindparam("terms", expanding=True))
-_OUT_OF_STEP = text(
-    "SELECT (SELECT count(*) FROM passages WHERE id NOT IN (SELECT id FROM words_docsize))"
-    " + (SELECT count(*) FROM words_docsize WHERE id NOT IN (SELECT id FROM passages))"
-)
+from memarch.stores.words import STATEMENTS, Statements, searching, shelved, unshelved
 
 # A passage's id, its shelf's id, and its terms with spaces between them.
 Entry = tuple[int, int, str]
 
+_parsed = cache(text)
+
 
 def add(connection: Connection, entries: Iterable[Entry]) -> None:
     if rows := _rows(entries):
-        connection.execute(_INSERT, rows)
+        connection.execute(_parsed(_sql(connection).insert), rows)
 
 
 def remove(connection: Connection, entries: Iterable[Entry]) -> None:
     if rows := _rows(entries):
-        connection.execute(_DELETE, rows)
+        connection.execute(_parsed(_sql(connection).delete), rows)
 
 
 def purge(connection: Connection) -> None:
-    """FTS5 keeps removed words in its index until its segments are merged."""
-    connection.execute(text("INSERT INTO words (words) VALUES ('optimize')"))
+    """Leave no removed word in the index, once the database has been scrubbed."""
+    for statement in _sql(connection).purge:
+        connection.execute(text(statement))
 
 
 def count_out_of_step(connection: Connection) -> int:
     """Passages that the index lacks, and entries of passages that are gone."""
-    return int(connection.execute(_OUT_OF_STEP).scalar_one())
+    indexed, stored = _sql(connection).ids, "SELECT id FROM passages"
+    queries = (f"SELECT count(*) FROM ({a} EXCEPT {b}) AS odd" for a, b in ((stored, indexed), (indexed, stored)))
+    return sum(connection.execute(text(query)).scalar_one() for query in queries)
 
 
 def rebuild(connection: Connection) -> None:
-    connection.execute(text("INSERT INTO words (words) VALUES ('delete-all')"))
+    connection.execute(text(_sql(connection).clear))
     for rows in connection.execute(text("SELECT id, shelf_id, terms FROM passages")).partitions(4_000):
         add(connection, ((row.id, row.shelf_id, row.terms) for row in rows))
 
@@ -52,19 +46,19 @@ def matching(connection: Connection, shelf_id: int, terms: Sequence[str], limit:
     """Passages with any of the terms: the best `limit` by BM25, or all of them."""
     if not terms:
         return []
-    # Terms hold only letters and digits, so in quotes they cannot be read as query syntax.
-    query = " OR ".join(f'"{shelf_id}x{term}"' for term in terms)
-    return list(connection.execute(_BEST if limit else _ALL, {"query": query, "limit": limit}).scalars())
+    query = _parsed(_sql(connection).best if limit else _sql(connection).every)
+    return list(connection.execute(query, {**searching(shelf_id, terms), "limit": limit}).scalars())
 
 
 def counts(connection: Connection, shelf_id: int, terms: Sequence[str]) -> dict[str, int]:
     """How many of the shelf's passages hold each term. Terms that none holds are left out."""
-    rows = connection.execute(_COUNTS, {"terms": [f"{shelf_id}x{term}" for term in terms]})
-    return {term.partition("x")[2]: count for term, count in rows}
+    rows = connection.execute(_parsed(_sql(connection).counts), searching(shelf_id, terms))
+    return {unshelved(term): count for term, count in rows}
+
+
+def _sql(connection: Connection) -> Statements:
+    return STATEMENTS[connection.dialect.name]
 
 
 def _rows(entries: Iterable[Entry]) -> list[dict[str, object]]:
-    return [
-        {"id": passage_id, "terms": " ".join(f"{shelf_id}x{term}" for term in terms.split())}
-        for passage_id, shelf_id, terms in entries
-    ]
+    return [{"id": key, "terms": " ".join(shelved(shelf_id, terms.split()))} for key, shelf_id, terms in entries]

@@ -1,7 +1,7 @@
 """A quick read of one domain, with none of the stack imported. It never writes, and shows nothing sensitive."""
 
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,17 +9,22 @@ from typing import Any, NamedTuple
 
 from memarch.records.defaults import DATABASE_FILE, DEFAULT_DOMAIN
 from memarch.records.errors import StorageError
+from memarch.stores.words import STATEMENTS, Statements, searching, unshelved
 
 BUSY_SECONDS = 1
 MAX_VERSIONS = 50
 
-_CURRENT = """
-SELECT id, text, substr(at, 1, 10), source, attribute, EXISTS (
+_DAY = "substr(CAST(at AS text), 1, 10)"
+_CURRENT = f"""
+SELECT id, text, {_DAY}, source, attribute, EXISTS (
     SELECT 1 FROM review_targets JOIN reviews ON reviews.id = review_id
     WHERE memory_id = memories.id AND reviews.kind = 'conflict'
 ) FROM memories
-WHERE domain = ? AND kind = 'semantic' AND NOT sensitive AND valid_until IS NULL AND coalesce(expires_at > ?, 1)
+WHERE domain = :domain AND kind = 'semantic' AND NOT sensitive
+  AND valid_until IS NULL AND (expires_at IS NULL OR expires_at > :now)
 """
+
+Execute = Callable[[str, Mapping[str, object]], Iterable[Any]]
 
 
 class Fact(NamedTuple):
@@ -32,73 +37,100 @@ class Fact(NamedTuple):
 
 
 class Glance:
-    def __init__(self, connection: sqlite3.Connection, client: str, allowed: Sequence[str] | None) -> None:
-        self._connection = connection
+    def __init__(self, execute: Execute, words: Statements, client: str, allowed: Sequence[str] | None) -> None:
+        self._execute, self._words = execute, words
+        [(selected,)] = list(execute("SELECT max(domain) FROM selections WHERE client = :client", {"client": client}))
+        selected = selected or DEFAULT_DOMAIN
+        self.domain: str = allowed[0] if allowed and selected not in allowed else selected
         self._now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"
-        selected = self._rows("SELECT domain FROM selections WHERE client = ?", client) or [(DEFAULT_DOMAIN,)]
-        self.domain: str = allowed[0] if allowed and selected[0][0] not in allowed else selected[0][0]
-        shelf = self._rows("SELECT id, size FROM shelves WHERE sort = 'fact' AND domain = ?", self.domain)
+        shelf = self._rows("SELECT id, size FROM shelves WHERE sort = 'fact' AND domain = :domain")
         self._shelf, self.size = map(int, shelf[0] if shelf else (0, 0))
 
     def of_layers(self, layers: Sequence[str], first: Sequence[str], limit: int) -> list[Fact]:
         """The user's own facts with one of the `first` attributes, then the most important, then the newest."""
-        order = f"subject = 'user' AND attribute IN ({_marks(first)}) DESC, importance DESC, last_stated_at DESC"
-        return self._facts(f"layer IN ({_marks(layers)}) ORDER BY {order} LIMIT ?", *layers, *first, limit)
+        (among, layer_values), (leading, first_values) = _listed("layer", layers), _listed("first", first)
+        order = f"subject = 'user' AND attribute IN ({leading}) DESC, importance DESC, last_stated_at DESC"
+        condition = f"layer IN ({among}) ORDER BY {order} LIMIT :limit"
+        return self._facts(condition, limit=limit, **layer_values, **first_values)
 
     def about(self, attribute: str, limit: int) -> list[Fact]:
-        return self._facts("attribute = ? AND subject = 'user' ORDER BY serial DESC LIMIT ?", attribute, limit)
+        condition = "attribute = :attribute AND subject = 'user' ORDER BY serial DESC LIMIT :limit"
+        return self._facts(condition, attribute=attribute, limit=limit)
 
     def attributes(self) -> list[str]:
-        return [name for (name,) in self._rows("SELECT DISTINCT attribute FROM memories WHERE domain = ?", self.domain)]
+        return [name for (name,) in self._rows("SELECT DISTINCT attribute FROM memories WHERE domain = :domain")]
 
     def topics(self, limit: int) -> list[tuple[str, str, str, str]]:
         """Each open one's title, note, day and status."""
-        query = "SELECT title, note, substr(at, 1, 10), status FROM topics WHERE NOT private AND domain = ?"
-        return self._rows(f"{query} AND expires_at > ? ORDER BY at DESC LIMIT ?", self.domain, self._now, limit)
+        query = f"SELECT title, note, {_DAY}, status FROM topics WHERE NOT private AND domain = :domain"
+        return self._rows(f"{query} AND expires_at > :now ORDER BY topics.at DESC LIMIT :limit", limit=limit)
 
     def counts(self, terms: Collection[str]) -> dict[str, int]:
         """How many facts hold each term. Terms that none holds are left out."""
-        query = f"SELECT term, doc FROM word_counts WHERE term IN ({_marks(terms)})"
-        rows = self._rows(query, *(f"{self._shelf}x{term}" for term in terms))
-        return {term.partition("x")[2]: count for term, count in rows}
+        rows = self._rows(self._words.counts, **searching(self._shelf, terms))
+        return {unshelved(term): count for term, count in rows}
 
     def matching(self, terms: Collection[str], limit: int) -> list[tuple[Fact, set[str]]]:
         """The best matches by BM25, each with its terms. For a fact that was replaced, it is the current version."""
-        best = "SELECT rowid AS id, rank FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
-        query = f"SELECT owner_id, terms FROM ({best}) JOIN passages USING (id) ORDER BY rank"
-        rows = self._rows(query, " OR ".join(f'"{self._shelf}x{term}"' for term in terms), limit) if terms else []
-        return [(fact, set(held.split())) for key, held in rows for fact in self._facts("id = ?", self._latest(key))]
+        query = f"SELECT owner_id, terms FROM ({self._words.best}) AS best JOIN passages USING (id) ORDER BY rank"
+        rows = self._rows(query, limit=limit, **searching(self._shelf, terms)) if terms else []
+        return [
+            (fact, set(held.split())) for key, held in rows for fact in self._facts("id = :id", id=self._latest(key))
+        ]
 
     def _latest(self, memory_id: str) -> str:
+        query = "SELECT replaced_by FROM memories WHERE id = :id AND replaced_by > ''"
         for _ in range(MAX_VERSIONS):
-            if not (
-                later := self._rows("SELECT replaced_by FROM memories WHERE id = ? AND replaced_by > ''", memory_id)
-            ):
+            if not (later := self._rows(query, id=memory_id)):
                 break
             memory_id = later[0][0]
         return memory_id
 
-    def _facts(self, condition: str, *values: object) -> list[Fact]:
-        return [Fact(*row) for row in self._rows(f"{_CURRENT} AND {condition}", self.domain, self._now, *values)]
+    def _facts(self, condition: str, **values: object) -> list[Fact]:
+        return [Fact(*row) for row in self._rows(f"{_CURRENT} AND {condition}", **values)]
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        return self._connection.execute(query, values).fetchall()
+    def _rows(self, query: str, **values: object) -> list[Any]:
+        return list(self._execute(query, {"domain": self.domain, "now": self._now, **values}))
 
 
 @contextmanager
-def glance_at(home: Path, client: str, allowed: Sequence[str] | None) -> Iterator[Glance | None]:
-    """At the domain that the client works in. None when the home is still empty."""
-    file = home / DATABASE_FILE
+def glance_at(
+    home: Path, client: str, allowed: Sequence[str] | None, database_url: str | None
+) -> Iterator[Glance | None]:
+    """At the domain that the client works in. None when the database is still empty."""
+    words = STATEMENTS["postgresql" if database_url else "sqlite"]
+    with _in_postgres(database_url) if database_url else _in_file(home / DATABASE_FILE) as execute:
+        yield Glance(execute, words, client, allowed) if execute else None
+
+
+@contextmanager
+def _in_file(file: Path) -> Iterator[Execute | None]:
     try:
         if not (file.exists() and file.stat().st_size):
             yield None
             return
         with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", BUSY_SECONDS, uri=True)) as connection:
             connection.execute("PRAGMA query_only=ON")
-            yield Glance(connection, client, allowed)
+            yield connection.execute
     except (OSError, sqlite3.Error) as error:
         raise StorageError(f"Could not read {file}: {error}.") from error
 
 
-def _marks(values: Collection[object]) -> str:
-    return ", ".join("?" * len(values))
+@contextmanager
+def _in_postgres(url: str) -> Iterator[Execute | None]:
+    from memarch.stores.postgres import require_extra
+
+    require_extra()
+    from memarch.stores.postgres.server import Server, for_psycopg
+
+    server = Server(url, connect_seconds=2 * BUSY_SECONDS)
+    with server.faults(), closing(server.connect()) as connection:
+        connection.execute(f"SET default_transaction_read_only = on; SET lock_timeout = '{BUSY_SECONDS}s'")
+        is_empty = connection.execute("SELECT to_regclass('shelves')").fetchone() == (None,)
+        yield None if is_empty else lambda query, values: connection.execute(for_psycopg(query), values)
+
+
+def _listed(name: str, values: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """The parameters of an IN list, and their values."""
+    named = {f"{name}{n}": value for n, value in enumerate(values)}
+    return ", ".join(f":{key}" for key in named), named

@@ -168,7 +168,8 @@ class MemoryStore:
 
     def everything(self, domain: str | None) -> list[Memory]:
         """All memories of a domain, or of every domain, history included."""
-        return self._load(select(memories).where(_m.domain == domain) if domain else select(memories))
+        query = select(memories).order_by(_m.serial)
+        return self._load(query.where(_m.domain == domain) if domain else query)
 
     def count(self, now: datetime) -> int:
         with self._database.read() as connection:

@@ -80,7 +80,9 @@ class ProjectStore:
 
     def all_entries(self) -> list[Entry]:
         with self._database.read() as connection:
-            return [Entry.model_validate(dict(row)) for row in connection.execute(_ENTRIES).mappings()]
+            return [
+                Entry.model_validate(dict(row)) for row in connection.execute(_ENTRIES.order_by(_w.serial)).mappings()
+            ]
 
     def delete_entries(self, ids: Collection[str]) -> None:
         with self._database.write() as connection:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -34,13 +35,16 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+# PostgreSQL's INTEGER has 32 bits. SQLite's has 64, and only a key of that very type counts up by itself.
+Number = BigInteger().with_variant(Integer(), "sqlite")
+
 metadata = MetaData()
 
 counters = Table(
     "counters",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("value", Integer, nullable=False),
+    Column("value", Number, nullable=False),
 )
 
 domains = Table(
@@ -62,7 +66,7 @@ memories = Table(
     "memories",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("serial", Integer, nullable=False, unique=True),
+    Column("serial", Number, nullable=False, unique=True),
     Column("text", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("layer", Text, nullable=False),
@@ -73,7 +77,7 @@ memories = Table(
     Column("tags", JSON, nullable=False),
     Column("topics", JSON, nullable=False),
     Column("summary", Text),
-    Column("accesses", Integer, nullable=False),
+    Column("accesses", Number, nullable=False),
     Column("importance", Float, nullable=False),
     Column("source", Text, nullable=False),
     Column("confidence", Float, nullable=False),
@@ -107,7 +111,7 @@ messages = Table(
     Column("external_id", Text, nullable=False),
     Column("domain", Text, nullable=False),
     Column("thread", Text, nullable=False),
-    Column("position", Integer, nullable=False),
+    Column("position", Number, nullable=False),
     Column("role", Text, nullable=False),
     Column("name", Text),
     Column("text", Text, nullable=False),
@@ -133,7 +137,7 @@ traces = Table(
     "traces",
     metadata,
     Column("message_id", ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True),
-    Column("serial", Integer, nullable=False, unique=True),
+    Column("serial", Number, nullable=False, unique=True),
     Column("trace", JSON, nullable=False),
 )
 
@@ -168,8 +172,8 @@ chunks = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("document_id", ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True),
-    Column("position", Integer, nullable=False),
-    Column("line", Integer, nullable=False),
+    Column("position", Number, nullable=False),
+    Column("line", Number, nullable=False),
     Column("text", Text, nullable=False),
 )
 
@@ -177,10 +181,10 @@ chunks = Table(
 shelves = Table(
     "shelves",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Number, primary_key=True),
     Column("sort", Text, nullable=False),
     Column("domain", Text, nullable=False),
-    Column("size", Integer, nullable=False),
+    Column("size", Number, nullable=False),
     UniqueConstraint("sort", "domain", name="uq_shelves_sort"),
 )
 
@@ -189,10 +193,10 @@ shelves = Table(
 passages = Table(
     "passages",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Number, primary_key=True),
     Column("shelf_id", ForeignKey("shelves.id"), nullable=False),
     Column("owner_id", Text, nullable=False, index=True),
-    Column("serial", Integer, unique=True),
+    Column("serial", Number, unique=True),
     Column("start", Integer, nullable=False),
     Column("end", Integer, nullable=False),
     Column("terms", Text, nullable=False),
@@ -232,7 +236,7 @@ tombstones = Table(
 erasures = Table(
     "erasures",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Number, primary_key=True),
     Column("threads", JSON, nullable=False),
     sqlite_autoincrement=True,
 )
@@ -242,7 +246,7 @@ models = Table("models", metadata, Column("name", Text, primary_key=True), Colum
 grades = Table(
     "grades",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Number, primary_key=True),
     Column("work_id", Text, nullable=False, index=True),
     Column("model", Text, nullable=False),
     Column("type", Text, nullable=False),
@@ -271,13 +275,13 @@ calls = Table("calls", metadata, Column("turn", Text, primary_key=True), Column(
 file_changes = Table(
     "file_changes",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Number, primary_key=True),
     Column("workspace", Text, nullable=False),
     Column("turn", Text, nullable=False, index=True),
     Column("thread", Text),
     Column("path", Text, nullable=False),
     Column("after", Text, nullable=False),
-    Column("mode", Integer),
+    Column("mode", Number),
     Column("data", LargeBinary),
 )
 
@@ -293,7 +297,7 @@ projects = Table(
 worklog = Table(
     "worklog",
     metadata,
-    Column("serial", Integer, primary_key=True),
+    Column("serial", Number, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("domain", Text, nullable=False),
     Column("project", Text),
@@ -312,7 +316,7 @@ mirrors = Table(
 outbox = Table(
     "outbox",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Number, primary_key=True),
     Column("mirror", ForeignKey("mirrors.name", ondelete="CASCADE"), nullable=False, index=True),
     Column("memory_id", Text, nullable=False),
     sqlite_autoincrement=True,
@@ -336,9 +340,9 @@ chores = Table(
     Column("description", Text, nullable=False),
     Column("specialist", Text),
     Column("check", Text),
-    Column("interval_seconds", Integer),
+    Column("interval_seconds", Number),
     Column("cron", Text),
-    Column("max_tokens", Integer, nullable=False),
+    Column("max_tokens", Number, nullable=False),
     Column("domain", Text, nullable=False),
     Column("enabled", Boolean, nullable=False),
     Column("proposed", Boolean, nullable=False),
@@ -348,13 +352,13 @@ chores = Table(
 chore_runs = Table(
     "chore_runs",
     metadata,
-    Column("serial", Integer, primary_key=True),
+    Column("serial", Number, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("chore", ForeignKey("chores.name", ondelete="CASCADE"), nullable=False, index=True),
     Column("status", Text, nullable=False),
     Column("started_at", UtcTime, nullable=False),
     Column("ended_at", UtcTime),
-    Column("tokens", Integer, nullable=False),
+    Column("tokens", Number, nullable=False),
     Column("score", Float),
     Column("approval_id", Text),
 )
@@ -364,7 +368,7 @@ upkeep = Table(
     "upkeep",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("interval_seconds", Integer, nullable=False),
+    Column("interval_seconds", Number, nullable=False),
     Column("due_at", UtcTime),
 )
 
@@ -372,7 +376,7 @@ upkeep = Table(
 pulse_log = Table(
     "pulse_log",
     metadata,
-    Column("serial", Integer, primary_key=True),
+    Column("serial", Number, primary_key=True),
     Column("at", UtcTime, nullable=False),
     Column("type", Text, nullable=False),
     Column("level", Text, nullable=False),

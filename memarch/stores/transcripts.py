@@ -82,7 +82,9 @@ class TranscriptStore:
         wanted += [_m.at >= only.since] if only.since else []
         wanted += [_m.at <= only.until] if only.until else []
         wanted += [_m.client == only.client] if only.client else []
-        return self._load(select(messages).where(*wanted).order_by(_m.at.desc(), _m.position.desc()).limit(limit))
+        return self._load(
+            select(messages).where(*wanted).order_by(_m.at.desc().nulls_last(), _m.position.desc()).limit(limit)
+        )
 
     def speakers(self, domain: str, limit: int = 50) -> list[str]:
         """The names that messages carry. Stepping through the index spares reading every message."""
@@ -100,8 +102,8 @@ class TranscriptStore:
 
     def containing(self, word: str) -> list[Message]:
         """Messages that hold the word, searchable or not. This reads every message."""
-        forms = {word, word.lower(), word.capitalize(), word.upper()}  # LIKE folds the case of ASCII only.
-        found = (self._load(select(messages).where(_m.text.contains(form, autoescape=True))) for form in forms)
+        forms = {word, word.lower(), word.capitalize(), word.upper()}  # SQLite folds the case of ASCII only.
+        found = (self._load(select(messages).where(_m.text.icontains(form, autoescape=True))) for form in forms)
         return list({message.id: message for batch in found for message in batch}.values())
 
     def threads(self, domain: str, limit: int, client: str | None = None) -> list[Thread]:
@@ -118,7 +120,9 @@ class TranscriptStore:
                     last_at=at,
                     opening=connection.execute(opening, {"domain": domain, "thread": name}).scalar() or "",
                 )
-                for name, count, at in connection.execute(query.order_by(last_at.desc()).limit(limit)).all()
+                for name, count, at in connection.execute(
+                    query.order_by(last_at.desc().nulls_last()).limit(limit)
+                ).all()
             ]
 
     def count(self) -> int:

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from memarch.stores.chroma import ChromaDirectory, IndexUnavailable, Progress
+from memarch.stores.chroma_server import ChromaServer
 from memarch.stores.database import Database
 from memarch.stores.passages import PassageStore, Shelf, Sort, Vectors, unpack
 
@@ -28,7 +29,7 @@ SEARCH_WAIT_SECONDS = 0.25
 
 
 class VectorIndex:
-    def __init__(self, database: Database, passages: PassageStore, chroma: ChromaDirectory) -> None:
+    def __init__(self, database: Database, passages: PassageStore, chroma: ChromaDirectory | ChromaServer) -> None:
         self._database = database
         self._passages = passages
         self._chroma = chroma

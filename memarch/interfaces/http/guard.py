@@ -1,6 +1,7 @@
 """What every request passes first: its host, origin, size and token. And the headers of every answer."""
 
 import hmac
+from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -22,8 +23,8 @@ HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, token: str, allowed_hosts: Collection[str] = ()) -> None:
+        self._app, self._token, self._allowed_hosts = app, token.encode(), allowed_hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -41,9 +42,11 @@ class Guard:
     def _refusal(self, headers: Headers, is_open: bool) -> Response | None:
         host = headers.get("host", "")
         # A web page can point a name of its own at this machine, and can send requests from its own origin.
-        if _name_of(host) not in LOOPBACK:
-            return failure(403, "This server answers only under the name localhost or 127.0.0.1.")
-        if headers.get("origin", f"http://{host}") != f"http://{host}":
+        if (name := _name_of(host)) not in (*LOOPBACK, *self._allowed_hosts):
+            return failure(403, "This server answers only under the name localhost, 127.0.0.1 or one in allowed_hosts.")
+        # Under an allowed name, a proxy in front may speak HTTPS.
+        own = [f"http://{host}", *([f"https://{host}"] if name in self._allowed_hosts else [])]
+        if headers.get("origin", own[0]) not in own:
             return failure(403, "This server does not answer other sites' pages.")
         # FastAPI has the same limit, for a body of unknown length, but does not name it.
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:

@@ -1,10 +1,12 @@
 """Running the server: its port, its token, and one server for each home."""
 
+import errno
 import secrets
 import signal
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,21 +19,25 @@ from memarch.interfaces.background import running_in_background
 from memarch.interfaces.http.app import build_app
 from memarch.interfaces.http.calls import CLIENT
 from memarch.interfaces.http.events import Subscriptions
-from memarch.interfaces.http.guard import Guard
+from memarch.interfaces.http.guard import LOOPBACK, Guard
 from memarch.interfaces.http.turns import Turns
 from memarch.records.errors import ConfigError
 from memarch.records.events import Event
 from memarch.stores.home import ADDRESS_FILE, TOKEN_FILE, Home
 
-HOST = "127.0.0.1"
+THIS_MACHINE = IPv4Address("127.0.0.1")
 PORTS = range(3850, 3861)
 STOP_SECONDS = 3
+
+Host = IPv4Address | IPv6Address
 
 
 class Server(uvicorn.Server):
     def __init__(self, memarch: Memarch, token: str) -> None:
         self._turns, self._subscriptions = Turns(memarch), Subscriptions(memarch)
-        app = Guard(build_app(memarch, self._turns, self._subscriptions), token)
+        settings = core_of(memarch).services.settings
+        names = {*settings.allowed_hosts, _name_for(settings.host).strip("[]")} - set(LOOPBACK)
+        app = Guard(build_app(memarch, self._turns, self._subscriptions), token, names)
         super().__init__(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=STOP_SECONDS))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -48,17 +54,19 @@ def serve_http(folder: Path | None, port: int | None, workspace: Path | None, sa
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), open_for_serving(folder, workspace) as memarch:
         core = core_of(memarch)
-        home, given = core.services.stores.home, core.services.settings.token
+        home, given, host = core.services.stores.home, core.services.settings.token, core.services.settings.host
         try:
             only_one = home.lock("server").acquire(blocking=False)
         except Timeout:
             token = given.get_secret_value() if given else home.read(TOKEN_FILE).strip()
             return say(f"memarch already serves this home at {_link(home.read(ADDRESS_FILE), token)}")
-        with only_one, listening(PORTS if port is None else [port], say) as listener:
-            address = f"http://{HOST}:{listener.getsockname()[1]}"
+        with only_one, listening(PORTS if port is None else [port], say, host) as listener:
+            address = f"http://{_name_for(host)}:{listener.getsockname()[1]}"
             home.write(ADDRESS_FILE, address)
             token = given.get_secret_value() if given else _kept_token(home)
             server = Server(memarch, token)
+            if not host.is_loopback:
+                say(f"Listening on {host} in plain HTTP. Put a proxy with TLS in front, or the token can be overheard.")
             say(f"Open memarch at {_link(address, token)}")
             say(f"The API is described at {address}/docs and MCP is at {address}/mcp")
             say(f"Their bearer token is {'the one that you set' if given else f'in {home.path / TOKEN_FILE}'}")
@@ -84,11 +92,24 @@ def _link(address: str, token: str) -> str:
     return f"{address}/#token={quote(token, safe='')}" if token else address
 
 
-def listening(ports: Sequence[int], say: Callable[[str], None]) -> socket.socket:
+def _name_for(host: Host) -> str:
+    """As a browser on this machine reaches it."""
+    if host.is_unspecified:
+        return "localhost"
+    return f"[{host}]" if host.version == 6 else str(host)
+
+
+def listening(ports: Sequence[int], say: Callable[[str], None], host: Host = THIS_MACHINE) -> socket.socket:
     for port in ports:
         try:
-            listener = socket.create_server((HOST, port))
+            listener = socket.create_server(
+                (str(host), port), family=socket.AF_INET6 if host.version == 6 else socket.AF_INET
+            )
         except OSError as error:
+            if error.errno in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
+                raise ConfigError(
+                    f"Could not listen on {host}, which is no address of this machine. Check host."
+                ) from None
             cause = error.strerror
         else:
             if port != ports[0]:

@@ -96,7 +96,7 @@ class McpServer:
         from memarch.stores.glance import glance_at
 
         settings, name = self._settings(), self._name_of(request)
-        with glance_at(settings.home, name, settings.client(name).domains) as glance:
+        with glance_at(settings.home, name, settings.client(name).domains, settings.database) as glance:
             return (glance and brief(glance)) or "Nothing is known about the user yet."
 
     def _grant(self, request: Request) -> tuple["Caller", dict[str, "Operation"]]:

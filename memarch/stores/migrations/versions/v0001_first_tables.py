@@ -8,13 +8,15 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table("processed", sa.Column("key", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("key"))
     counters = op.create_table(
         "counters",
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("value", sa.Integer(), nullable=False),
+        sa.Column("value", NUMBER, nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
@@ -36,7 +38,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "erasures",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", NUMBER, nullable=False),
         sa.Column("threads", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
@@ -44,7 +46,7 @@ def upgrade() -> None:
     op.create_table(
         "memories",
         sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("serial", NUMBER, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("layer", sa.Text(), nullable=False),
@@ -55,7 +57,7 @@ def upgrade() -> None:
         sa.Column("tags", sa.JSON(), nullable=False),
         sa.Column("topics", sa.JSON(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=True),
-        sa.Column("accesses", sa.Integer(), nullable=False),
+        sa.Column("accesses", NUMBER, nullable=False),
         sa.Column("importance", sa.Float(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("confidence", sa.Float(), nullable=False),
@@ -81,7 +83,7 @@ def upgrade() -> None:
         sa.Column("external_id", sa.Text(), nullable=False),
         sa.Column("domain", sa.Text(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("position", NUMBER, nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("text", sa.Text(), nullable=False),
@@ -105,10 +107,10 @@ def upgrade() -> None:
     )
     op.create_table(
         "shelves",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", NUMBER, nullable=False),
         sa.Column("sort", sa.Text(), nullable=False),
         sa.Column("domain", sa.Text(), nullable=False),
-        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("size", NUMBER, nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("sort", "domain", name="uq_shelves_sort"),
     )
@@ -135,8 +137,8 @@ def upgrade() -> None:
         "chunks",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("document_id", sa.Text(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("line", sa.Integer(), nullable=False),
+        sa.Column("position", NUMBER, nullable=False),
+        sa.Column("line", NUMBER, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["document_id"], ["documents.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
@@ -165,10 +167,10 @@ def upgrade() -> None:
     op.create_index("ix_mentions_message_id", "mentions", ["message_id"])
     op.create_table(
         "passages",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("shelf_id", sa.Integer(), nullable=False),
+        sa.Column("id", NUMBER, nullable=False),
+        sa.Column("shelf_id", NUMBER, nullable=False),
         sa.Column("owner_id", sa.Text(), nullable=False),
-        sa.Column("serial", sa.Integer(), nullable=True),
+        sa.Column("serial", NUMBER, nullable=True),
         sa.Column("start", sa.Integer(), nullable=False),
         sa.Column("end", sa.Integer(), nullable=False),
         sa.Column("terms", sa.Text(), nullable=False),
@@ -202,7 +204,7 @@ def upgrade() -> None:
     op.create_table(
         "traces",
         sa.Column("message_id", sa.Text(), nullable=False),
-        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("serial", NUMBER, nullable=False),
         sa.Column("trace", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["message_id"], ["messages.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("message_id"),
@@ -223,20 +225,20 @@ def upgrade() -> None:
     )
     op.create_table(
         "file_changes",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", NUMBER, nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("turn", sa.Text(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=True),
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("after", sa.Text(), nullable=False),
-        sa.Column("mode", sa.Integer(), nullable=True),
+        sa.Column("mode", NUMBER, nullable=True),
         sa.Column("data", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_file_changes_turn", "file_changes", ["turn"])
     op.create_table(
         "grades",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", NUMBER, nullable=False),
         sa.Column("work_id", sa.Text(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
@@ -270,7 +272,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "worklog",
-        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("serial", NUMBER, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("domain", sa.Text(), nullable=False),
         sa.Column("project", sa.Text(), nullable=True),
@@ -292,7 +294,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "outbox",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", NUMBER, nullable=False),
         sa.Column("mirror", sa.Text(), nullable=False),
         sa.Column("memory_id", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["mirror"], ["mirrors.name"], ondelete="CASCADE"),
@@ -317,9 +319,9 @@ def upgrade() -> None:
         sa.Column("description", sa.Text(), nullable=False),
         sa.Column("specialist", sa.Text(), nullable=True),
         sa.Column("check", sa.Text(), nullable=True),
-        sa.Column("interval_seconds", sa.Integer(), nullable=True),
+        sa.Column("interval_seconds", NUMBER, nullable=True),
         sa.Column("cron", sa.Text(), nullable=True),
-        sa.Column("max_tokens", sa.Integer(), nullable=False),
+        sa.Column("max_tokens", NUMBER, nullable=False),
         sa.Column("domain", sa.Text(), nullable=False),
         sa.Column("enabled", sa.Boolean(), nullable=False),
         sa.Column("proposed", sa.Boolean(), nullable=False),
@@ -328,13 +330,13 @@ def upgrade() -> None:
     )
     op.create_table(
         "chore_runs",
-        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("serial", NUMBER, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("chore", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
-        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.Column("tokens", NUMBER, nullable=False),
         sa.Column("score", sa.Float(), nullable=True),
         sa.Column("approval_id", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["chore"], ["chores.name"], ondelete="CASCADE"),
@@ -345,7 +347,7 @@ def upgrade() -> None:
     upkeep = op.create_table(
         "upkeep",
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("interval_seconds", sa.Integer(), nullable=False),
+        sa.Column("interval_seconds", NUMBER, nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("name"),
     )
@@ -354,7 +356,7 @@ def upgrade() -> None:
     op.bulk_insert(upkeep, [{"name": name, "interval_seconds": seconds} for name, seconds in intervals.items()])
     op.create_table(
         "pulse_log",
-        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("serial", NUMBER, nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("level", sa.Text(), nullable=False),
@@ -363,8 +365,12 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["chore"], ["chores.name"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("serial"),
     )
-    op.execute("CREATE VIRTUAL TABLE words USING fts5(terms, content='', tokenize='ascii')")
-    op.execute("CREATE VIRTUAL TABLE word_counts USING fts5vocab(words, 'row')")
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("CREATE VIRTUAL TABLE words USING fts5(terms, content='', tokenize='ascii')")
+        op.execute("CREATE VIRTUAL TABLE word_counts USING fts5vocab(words, 'row')")
+    else:
+        op.execute("CREATE TABLE words (id bigint PRIMARY KEY, terms text[] NOT NULL)")
+        op.execute("CREATE INDEX ix_words_terms ON words USING gin (terms) WITH (fastupdate = off)")
     # "identity" tells this database from any other, and salts its tombstones.
     start = {
         "identity": 1 + secrets.randbits(30),

@@ -1,0 +1,49 @@
+"""What differs between SQLite and PostgreSQL, as `Database` needs it."""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from sqlalchemy import Connection, Engine, Executable
+
+StillHeld = Callable[[], bool]
+
+
+class LockTaken(Exception):
+    """Somebody else held the lock for as long as the caller would wait."""
+
+
+class Backend(Protocol):
+    """The engine's connections commit each statement by itself, unless one of these methods has begun a transaction."""
+
+    engine: Engine
+    name: str
+    # Places that may keep deleted text, and that can be neither erased nor searched.
+    out_of_reach: tuple[str, ...]
+
+    def faults(self) -> AbstractContextManager[None]:
+        """Turn a failure of the database into an error that names its cause."""
+
+    def lock(self, name: str, wait_seconds: float | None) -> AbstractContextManager[StillHeld]: ...
+
+    def migrate(self, connection: Connection, found: str | None) -> None:
+        """Bring a database of the format `found`, or an empty one, to this release's."""
+
+    def in_transaction(self, connection: Connection) -> bool: ...
+
+    def writing(self, connection: Connection) -> AbstractContextManager[None]: ...
+
+    def snapshot(self, connection: Connection) -> AbstractContextManager[None]: ...
+
+    def write_if_free(self, connection: Connection, statement: Executable, values: Mapping[str, object]) -> None: ...
+
+    def integrity(self, connection: Connection) -> str: ...
+
+    def scrub(self, connection: Connection) -> bool: ...
+
+    def empty_log(self, connection: Connection) -> bool: ...
+
+    def holding(self, connection: Connection, needles: Collection[str]) -> dict[str, set[str]]:
+        """The needles that each file of the home holds, and under `name`, those that the database holds."""
+
+    def close(self) -> None: ...

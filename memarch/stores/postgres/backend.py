@@ -1,0 +1,127 @@
+"""The database on a PostgreSQL server. As with SQLite, there is one writer at a time, and readers never wait for it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import cast
+
+import psycopg
+from psycopg.pq import TransactionStatus
+from sqlalchemy import Connection, Executable, create_engine, inspect
+from sqlalchemy.exc import DBAPIError
+
+from memarch.records.errors import StorageError
+from memarch.stores.backend import StillHeld
+from memarch.stores.home import Home
+from memarch.stores.leftovers import files_holding
+from memarch.stores.postgres import scrubbing, server
+from memarch.stores.postgres.locks import AdvisoryLocks
+from memarch.stores.postgres.server import LOCK_KEY, Server
+from memarch.stores.tables import metadata
+from memarch.stores.upgrading import FORMAT_VERSION, migrate
+
+KEPT_CONNECTIONS = 5
+
+_TABLES = (*metadata.tables, "words")
+
+
+class PostgresBackend:
+    out_of_reach: tuple[str, ...] = ("perhaps PostgreSQL's write-ahead log, standbys and backups",)
+
+    def __init__(self, server: Server, home: Home) -> None:
+        self._server, self._home = server, home
+        self._locks = AdvisoryLocks(server)
+        self.name = server.name
+        self.engine = create_engine(
+            "postgresql+psycopg://",
+            creator=server.connect,
+            pool_size=KEPT_CONNECTIONS,
+            max_overflow=-1,
+            pool_pre_ping=True,
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            use_native_hstore=False,
+        )
+
+    @contextmanager
+    def faults(self) -> Iterator[None]:
+        with self._server.faults():
+            try:
+                yield
+            except DBAPIError as error:
+                raise self._server.fault(error.orig or error) from None
+
+    def lock(self, name: str, wait_seconds: float | None) -> AbstractContextManager[StillHeld]:
+        return self._locks.holding(name, wait_seconds)
+
+    def migrate(self, connection: Connection, found: str | None) -> None:
+        tables = set(inspect(connection).get_table_names())
+        if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
+            raise StorageError(f"{self.name} has the encoding {encoding}. Create the database with UTF8.")
+        if (tables and not found) or (found and "shelves" not in tables):
+            raise StorageError(f"{self.name} holds another program's tables. Give memarch an empty database.")
+        if found and found > FORMAT_VERSION:
+            raise StorageError(f"{self.name} was written by a newer memarch (format {found}). Upgrade memarch.")
+        with self.writing(connection):
+            migrate(connection)
+            scrubbing.keep_out_of_statistics(_driver(connection), _TABLES)
+
+    def in_transaction(self, connection: Connection) -> bool:
+        return _driver(connection).info.transaction_status != TransactionStatus.IDLE
+
+    @contextmanager
+    def writing(self, connection: Connection) -> Iterator[None]:
+        with _transaction(connection, "BEGIN") as driver:
+            driver.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY})", ["write"])
+            yield
+            # After a failed statement, even one whose error was caught, a commit quietly rolls back.
+            if driver.execute("COMMIT").statusmessage != "COMMIT":
+                raise StorageError(f"{self.name} refused a part of a change, so none of it was saved.")
+
+    @contextmanager
+    def snapshot(self, connection: Connection) -> Iterator[None]:
+        with _transaction(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"):
+            yield
+
+    def write_if_free(self, connection: Connection, statement: Executable, values: Mapping[str, object]) -> None:
+        with _transaction(connection, "BEGIN; SET LOCAL synchronous_commit = off") as driver:
+            if driver.execute(f"SELECT pg_try_advisory_xact_lock({LOCK_KEY})", ["write"]).fetchone() == (True,):
+                connection.execute(statement, values)
+                driver.commit()
+
+    def integrity(self, connection: Connection) -> str:
+        """PostgreSQL has no check that an ordinary role may run. It reports damage when it reads it."""
+        return "ok"
+
+    def scrub(self, connection: Connection) -> bool:
+        return scrubbing.scrub(_driver(connection), _TABLES)
+
+    def empty_log(self, connection: Connection) -> bool:
+        return False
+
+    def holding(self, connection: Connection, needles: Collection[str]) -> dict[str, set[str]]:
+        in_rows = scrubbing.held_in_rows(_driver(connection), _TABLES, needles)
+        return files_holding(self._home.path, needles) | ({self.name: in_rows} if in_rows else {})
+
+    def close(self) -> None:
+        self._locks.close()
+        self.engine.dispose()
+
+
+@contextmanager
+def _transaction(connection: Connection, begin: str) -> Iterator[server.Connection]:
+    """Rolled back unless the block commits it."""
+    driver = _driver(connection)
+    try:
+        driver.execute(begin)
+        yield driver
+    finally:
+        with suppress(psycopg.OperationalError):  # A connection that was lost has rolled back by itself.
+            driver.rollback()
+        if driver.closed:
+            connection.invalidate()
+
+
+def _driver(connection: Connection) -> server.Connection:
+    if connection.invalidated:
+        raise psycopg.OperationalError("the connection was lost")
+    return cast(server.Connection, connection.connection.driver_connection)
