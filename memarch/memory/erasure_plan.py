@@ -7,6 +7,7 @@ from memarch.memory.distilling import CLIENT as CONSOLIDATION
 from memarch.memory.echoes import Trace, holding, restating, trace_of
 from memarch.memory.reading import Reader
 from memarch.memory.tombstones import sentence_keys
+from memarch.records.branches import REPLAY_CLIENT
 from memarch.records.documents import Document
 from memarch.records.memories import Memory
 from memarch.records.messages import Message
@@ -161,8 +162,9 @@ class Planner:
         """Where the fact was stated or used, one telling word is enough. Elsewhere a sentence must restate it."""
         transcripts, mentions = self.stores.transcripts, self.stores.memories.mentions_of(memory.id)
         linked = transcripts.get(mentions)
+        stating = {message.external_id for message in linked if mentions[message.id]}
         for message in linked:
-            if mentions[message.id]:
+            if mentions[message.id] or (message.client == REPLAY_CLIENT and message.external_id in stating):
                 plan.redact(message, holding(message.text, trace.values))
         wanted = trace.spellings(unique | trace.values) or {memory.text}
         domains = {memory.domain, *(one.domain for one in linked)}  # It may have been moved.

@@ -58,11 +58,14 @@ def forget_memory(context: Context, asked: ForgetInput) -> Receipt:
 
 @operation("destructive")
 def forget_thread(context: Context, asked: ForgetThreadInput) -> Receipt:
-    """Erase a thread's messages, and the memories that they stated."""
+    """Erase a thread's messages, their copies in its replays, and the memories that they stated."""
+    from memarch.stores.branches import replays_of
+
     stores, domain = context.services.stores, context.domain(asked.domain)
     messages = stores.transcripts.everything(domain, asked.thread)
     if not messages:
         raise InputError(f'There is no thread "{asked.thread}" in the domain "{domain}".')
+    messages += replays_of(stores.database, domain, asked.thread)
     stated = stores.memories.mentioned_in([message.id for message in messages], stated=True)
     memories = stores.memories.get(memory_id for _, memory_id in stated)
     return context.services.eraser.forget(lambda plan: plan.for_memories(memories, messages), preview=asked.preview)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import insert, literal, select
 
+from memarch.records.branches import REPLAY_CLIENT
 from memarch.stores.database import Database
 from memarch.stores.tables import memories, messages, processed
 
@@ -24,7 +25,7 @@ _MEMORIES = select(_m.id, _m.text, _m.at, _m.accesses, literal(False)).where(
 )
 # A message with a name is from a conversation between several people, any of whom may not be the user.
 _MESSAGES = select(_s.id, _s.text, _s.at, literal(0), literal(True)).where(
-    _s.role == "user", _s.name.is_(None), _s.at.is_not(None)
+    _s.role == "user", _s.name.is_(None), _s.at.is_not(None), _s.client != REPLAY_CLIENT
 )
 
 

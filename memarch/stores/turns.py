@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from memarch.records.branches import REPLAY_CLIENT
 from memarch.records.messages import Message
 from memarch.stores.database import Database, batches
 from memarch.stores.tables import messages, traces
@@ -16,7 +17,8 @@ _m = messages.c
 def last_turns(database: Database, domain: str, thread: str, limit: int) -> list[list[Message]]:
     """Oldest first. A task's instructions to its model are stored as the user's, but are not searchable."""
     here = (_m.domain == domain, _m.thread == thread)
-    openings = select(_m.position).where(*here, _m.role == "user", _m.searchable).order_by(_m.position.desc())
+    opens = (_m.role == "user") & (_m.searchable | (_m.client == REPLAY_CLIENT))
+    openings = select(_m.position).where(*here, opens).order_by(_m.position.desc())
     turns: list[list[Message]] = []
     with database.read() as connection:
         start = connection.scalar(openings.offset(limit - 1).limit(1)) or 0
@@ -24,7 +26,7 @@ def last_turns(database: Database, domain: str, thread: str, limit: int) -> list
         shown = select(messages).where(*here, _m.position >= start, _m.role.in_(("user", "assistant")) | is_failure)
         for row in connection.execute(shown.order_by(_m.position)).mappings():
             message = Message.model_validate(dict(row))
-            if not turns or (message.role == "user" and message.searchable):
+            if not turns or (message.role == "user" and (message.searchable or message.client == REPLAY_CLIENT)):
                 turns.append([])
             turns[-1].append(message)
     return turns
