@@ -10,6 +10,7 @@ from memarch.memory.mirroring import Mirroring
 from memarch.memory.tombstones import blank_out, message_key, sentence_keys
 from memarch.records.memories import Kind, Layer, Source
 from memarch.records.verdicts import Receipt, Related
+from memarch.stores import upgrading
 from memarch.stores.bundle import Stores
 from memarch.stores.chroma import IndexUnavailable
 from memarch.text.sentences import shorten
@@ -43,6 +44,7 @@ class Eraser:
                 "notes": len(plan.entries),
                 "chores": len(plan.chores),
                 "checkpoints": stores.checkpoints.count(plan.threads),
+                "backups": len(upgrading.backups(stores.home)),
             }
             if preview:
                 shown = [Related(id=memory.id, text=memory.text, at=memory.at) for memory in plan.memories]
@@ -62,6 +64,7 @@ class Eraser:
         busy = []
         try:
             with stores.home.faults():
+                upgrading.delete_backups(stores.home)
                 stores.vectors.drop()
         except IndexUnavailable:
             busy.append("the Chroma server, as a vector, until a start of memarch reaches it")

@@ -26,8 +26,10 @@ class Backend(Protocol):
 
     def lock(self, name: str, wait_seconds: float | None) -> AbstractContextManager[StillHeld]: ...
 
-    def migrate(self, connection: Connection, found: str | None) -> None:
-        """Bring a database of the format `found`, or an empty one, to this release's."""
+    def version(self, connection: Connection) -> str | None: ...
+
+    def upgrade(self, connection: Connection) -> None:
+        """Bring an empty or older database to this release's format, whoever else tries at the same time."""
 
     def in_transaction(self, connection: Connection) -> bool: ...
 

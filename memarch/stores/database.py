@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from itertools import islice
 from typing import TypeVar
 
-from sqlalchemy import Connection, Executable, bindparam, inspect, select, update
+from sqlalchemy import Connection, Executable, bindparam, select, update
 
 from memarch.records.errors import StorageError
 from memarch.stores import upgrading
@@ -33,8 +33,8 @@ class Database:
         self.name, self.out_of_reach = self._backend.name, self._backend.out_of_reach
         try:
             if self.version() != upgrading.FORMAT_VERSION:
-                with self.lock("migration"), self.read() as connection:
-                    self._backend.migrate(connection, self.version())
+                with self.read() as connection:
+                    self._backend.upgrade(connection)
         except BaseException:
             self.close()
             raise
@@ -53,7 +53,10 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """A transaction that shuts out other writers from its start. Nested ones join it."""
+        """A transaction that shuts out other writers from its start. Nested ones join it.
+
+        It is refused once a newer release has upgraded the database.
+        """
         backend = self._backend
         with (
             self.read() as connection,
@@ -92,9 +95,7 @@ class Database:
 
     def version(self) -> str | None:
         with self.read() as connection:
-            if not inspect(connection).has_table("alembic_version"):
-                return None
-            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+            return self._backend.version(connection)
 
     def integrity(self) -> str:
         """The engine's own check: "ok", or the first fault."""

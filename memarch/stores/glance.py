@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from memarch.records.defaults import DATABASE_FILE, DEFAULT_DOMAIN
 from memarch.records.errors import StorageError
+from memarch.stores.sqlite import format_of
+from memarch.stores.upgrading import refuse_newer
 from memarch.stores.words import STATEMENTS, Statements, searching, unshelved
 
 BUSY_SECONDS = 1
@@ -89,7 +91,7 @@ class Glance:
     def _facts(self, condition: str, **values: object) -> list[Fact]:
         return [Fact(*row) for row in self._rows(f"{_CURRENT} AND {condition}", **values)]
 
-    def _rows(self, query: str, **values: object) -> list[Any]:
+    def _rows(self, query: str, /, **values: object) -> list[Any]:
         return list(self._execute(query, {"domain": self.domain, "now": self._now, **values}))
 
 
@@ -111,7 +113,8 @@ def _in_file(file: Path) -> Iterator[Execute | None]:
             return
         with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", BUSY_SECONDS, uri=True)) as connection:
             connection.execute("PRAGMA query_only=ON")
-            yield connection.execute
+            refuse_newer(file.parent, found := format_of(connection))
+            yield connection.execute if found else None
     except (OSError, sqlite3.Error) as error:
         raise StorageError(f"Could not read {file}: {error}.") from error
 
@@ -126,8 +129,12 @@ def _in_postgres(url: str) -> Iterator[Execute | None]:
     server = Server(url, connect_seconds=2 * BUSY_SECONDS)
     with server.faults(), closing(server.connect()) as connection:
         connection.execute(f"SET default_transaction_read_only = on; SET lock_timeout = '{BUSY_SECONDS}s'")
-        is_empty = connection.execute("SELECT to_regclass('shelves')").fetchone() == (None,)
-        yield None if is_empty else lambda query, values: connection.execute(for_psycopg(query), values)
+        if connection.execute("SELECT to_regclass('shelves')").fetchone() == (None,):
+            yield None
+            return
+        [(found,)] = connection.execute("SELECT version_num FROM alembic_version")
+        refuse_newer(server.name, found)
+        yield lambda query, values: connection.execute(for_psycopg(query), values)
 
 
 def _listed(name: str, values: Sequence[str]) -> tuple[str, dict[str, str]]:

@@ -50,12 +50,11 @@ class SqliteBackend:
         with held:
             yield lambda: True
 
-    def migrate(self, connection: Connection, found: str | None) -> None:
-        with self._home.faults():
-            upgrading.prepare(self._home, found)
-        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self.writing(connection):
-            upgrading.migrate(connection)
+    def version(self, connection: Connection) -> str | None:
+        return sqlite.format_of(_driver(connection))
+
+    def upgrade(self, connection: Connection) -> None:
+        upgrading.upgrade_file(self._home)
 
     def in_transaction(self, connection: Connection) -> bool:
         return _driver(connection).in_transaction
@@ -65,6 +64,7 @@ class SqliteBackend:
         driver = _driver(connection)
         driver.execute("BEGIN IMMEDIATE")
         try:
+            upgrading.refuse_newer(self._home.path, self.version(connection))
             yield
             driver.commit()
         finally:
@@ -89,7 +89,7 @@ class SqliteBackend:
             driver.executescript(f"PRAGMA busy_timeout={sqlite.BUSY_SECONDS * 1000}; PRAGMA synchronous=FULL")
 
     def integrity(self, connection: Connection) -> str:
-        return str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
+        return sqlite.first_fault(_driver(connection)) or "ok"
 
     def scrub(self, connection: Connection) -> bool:
         return sqlite.scrub(_driver(connection))

@@ -24,10 +24,6 @@ def refuse_newer(what: object, found: str | None) -> None:
         )
 
 
-def prepare(home: "Home", found: str | None) -> None:
-    refuse_newer(home.path, found)
-
-
 def upgrade_file(home: "Home") -> None:
     """Give the home's SQLite database this release's format, whole or not at all. An older one is backed up first."""
     with home.faults(), home.lock("migration"):

@@ -6,7 +6,7 @@ from typing import cast
 
 import psycopg
 from psycopg.pq import TransactionStatus
-from sqlalchemy import Connection, Executable, create_engine, inspect
+from sqlalchemy import Connection, Executable, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from memarch.records.errors import StorageError
@@ -17,11 +17,12 @@ from memarch.stores.postgres import scrubbing, server
 from memarch.stores.postgres.locks import AdvisoryLocks
 from memarch.stores.postgres.server import LOCK_KEY, Server
 from memarch.stores.tables import metadata
-from memarch.stores.upgrading import FORMAT_VERSION, migrate
+from memarch.stores.upgrading import migrate, refuse_newer
 
 KEPT_CONNECTIONS = 5
 
 _TABLES = (*metadata.tables, "words")
+_VERSION = "SELECT version_num FROM alembic_version"
 
 
 class PostgresBackend:
@@ -53,29 +54,29 @@ class PostgresBackend:
     def lock(self, name: str, wait_seconds: float | None) -> AbstractContextManager[StillHeld]:
         return self._locks.holding(name, wait_seconds)
 
-    def migrate(self, connection: Connection, found: str | None) -> None:
-        tables = set(inspect(connection).get_table_names())
+    def version(self, connection: Connection) -> str | None:
+        if "alembic_version" not in _tables_of(connection):
+            return None
+        return connection.exec_driver_sql(_VERSION).scalar()
+
+    def upgrade(self, connection: Connection) -> None:
         if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
             raise StorageError(f"{self.name} has the encoding {encoding}. Create the database with UTF8.")
-        if (tables and not found) or (found and "shelves" not in tables):
-            raise StorageError(f"{self.name} holds another program's tables. Give memarch an empty database.")
-        if found and found > FORMAT_VERSION:
-            raise StorageError(f"{self.name} was written by a newer memarch (format {found}). Upgrade memarch.")
-        with self.writing(connection):
+        with self._alone(connection) as driver:
+            if (tables := _tables_of(connection)) and not tables >= {"alembic_version", "shelves"}:
+                raise StorageError(f"{self.name} holds another program's tables. Give memarch an empty database.")
+            refuse_newer(self.name, self.version(connection))
             migrate(connection)
-            scrubbing.keep_out_of_statistics(_driver(connection), _TABLES)
+            scrubbing.keep_out_of_statistics(driver, _TABLES)
 
     def in_transaction(self, connection: Connection) -> bool:
         return _driver(connection).info.transaction_status != TransactionStatus.IDLE
 
     @contextmanager
     def writing(self, connection: Connection) -> Iterator[None]:
-        with _transaction(connection, "BEGIN") as driver:
-            driver.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY})", ["write"])
+        with self._alone(connection):
+            refuse_newer(self.name, connection.exec_driver_sql(_VERSION).scalar())
             yield
-            # After a failed statement, even one whose error was caught, a commit quietly rolls back.
-            if driver.execute("COMMIT").statusmessage != "COMMIT":
-                raise StorageError(f"{self.name} refused a part of a change, so none of it was saved.")
 
     @contextmanager
     def snapshot(self, connection: Connection) -> Iterator[None]:
@@ -105,6 +106,21 @@ class PostgresBackend:
     def close(self) -> None:
         self._locks.close()
         self.engine.dispose()
+
+    @contextmanager
+    def _alone(self, connection: Connection) -> Iterator[server.Connection]:
+        with _transaction(connection, "BEGIN") as driver:
+            driver.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY})", ["write"])
+            yield driver
+            # After a failed statement, even one whose error was caught, a commit quietly rolls back.
+            if driver.execute("COMMIT").statusmessage != "COMMIT":
+                raise StorageError(f"{self.name} refused a part of a change, so none of it was saved.")
+
+
+def _tables_of(connection: Connection) -> set[str]:
+    return set(
+        connection.exec_driver_sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()").scalars()
+    )
 
 
 @contextmanager
