@@ -59,9 +59,7 @@ def screen(statement: Statement, reading: Reading) -> Decision | None:
 
 def within_doubt(decision: Decision, doubt: Decision | None) -> Decision:
     """What may be junk can be recognised as a repeat, but adds and retires nothing unasked."""
-    if doubt is None or decision.outcome == "duplicate":
-        return decision
-    if decision.outcome == "needs_confirmation":
+    if doubt is None or decision.outcome in ("duplicate", "needs_confirmation"):
         return decision
     return Decision(
         outcome="needs_confirmation",
