@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from memarch.interfaces.cli import backup, commands, connect, doctor, forget, replay, review, run, transfer
+from memarch.interfaces.cli import backup, commands, connect, doctor, evals, forget, replay, review, run, transfer
 from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
 from memarch.records.defaults import ToolSet
@@ -132,6 +132,7 @@ def setup(
 
 
 app.command()(doctor.doctor)
+app.add_typer(evals.evals, name="eval")
 
 
 def run_app() -> None:
