@@ -6,7 +6,6 @@ from memarch.operations.definition import Context, operation
 from memarch.records.domains import Domain
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record
-from memarch.text.secrets import redact
 
 
 class CreateInput(Arguments):
@@ -26,7 +25,8 @@ class Domains(Record):
 @operation("write", "mcp:domains")
 def create_domain(context: Context, asked: CreateInput) -> Domains:
     """Create a domain, or change its description."""
-    context.services.stores.domains.create(context.domain(asked.name), asked.description and redact(asked.description))
+    description = asked.description and context.redacted(asked.description)
+    context.services.stores.domains.create(context.domain(asked.name), description)
     return _domains(context)
 
 

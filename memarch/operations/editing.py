@@ -70,7 +70,7 @@ def move_memory(context: Context, asked: MoveInput) -> Changed:
 def annotate_memory(context: Context, asked: AnnotateInput) -> Changed:
     """Set a memory's tags, summary or importance."""
     changes = asked.model_dump(exclude={"id"}, exclude_none=True)
-    if any(map(holds_secret, [asked.summary or "", *(asked.tags or [])])):
+    if any(holds_secret(context.redacted(text)) for text in [asked.summary or "", *(asked.tags or [])]):
         raise InputError("Not changed: a tag or the summary holds a secret.")
     if "summary" in changes:
         changes["summary"] = changes["summary"].strip() or None

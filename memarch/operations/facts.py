@@ -1,6 +1,7 @@
 """Bringing in many facts at once, through the gate."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from pydantic import Field
 
@@ -8,6 +9,7 @@ from memarch.operations.definition import Context, operation
 from memarch.records.fields import MAX_TEXT_CHARS, Arguments, Moment, Name, Record
 from memarch.records.memories import DatedFact, Statement
 from memarch.records.verdicts import Verdict
+from memarch.text.encodings import storable
 
 SHOWN = 50
 
@@ -42,24 +44,28 @@ def import_facts(context: Context, asked: FactsInput) -> FactReport:
 
 def from_a_store(context: Context, facts: Sequence[DatedFact], domain: str) -> list[Verdict]:
     """One with no date counts as the oldest, so that it replaces nothing that is dated."""
-    from memarch.memory.tombstones import is_forgotten
-
     stores, verdicts = context.services.stores, list[Verdict]()
     oldest = min(filter(None, [*(one.at for one in facts), stores.memories.earliest(domain), context.services.clock()]))
     for n, fact in enumerate(sorted(facts, key=lambda one: (one.at or oldest, bool(one.at))), 1):
-        key = repr((fact.was.domain if fact.was else domain, fact.text, fact.at))
-        if not 0 < len(fact.text.strip()) <= MAX_TEXT_CHARS or is_forgotten(fact.text, stores.erasures):
-            verdicts.append(Verdict(outcome="rejected", reason="", text="(empty, too long, or forgotten)"))
-        elif stores.episodes.processed_among([stores.erasures.hashed(key)]) or (
-            fact.was and stores.memories.get([fact.was.id])
-        ):
-            verdicts.append(Verdict(outcome="duplicate", reason="", text=context.redacted(fact.text)))
-        else:
-            verdicts.append(context.graphs.save(_statement(fact.model_copy(update={"at": fact.at or oldest}), domain)))
-            # Saved twice, a fact that has been replaced since would be in the history twice.
-            stores.episodes.mark_processed([stores.erasures.hashed(key)] if verdicts[-1].id else [])
+        verdicts.append(_save_once(context, fact, domain, oldest))
         context.on_progress("Facts", n, len(facts))
     return verdicts
+
+
+def _save_once(context: Context, fact: DatedFact, domain: str, oldest: datetime) -> Verdict:
+    """Saved twice, a fact that has been replaced since would be in the history twice."""
+    from memarch.memory.tombstones import is_forgotten
+
+    stores, text = context.services.stores, storable(fact.text.strip())
+    if not 0 < len(text) <= MAX_TEXT_CHARS or is_forgotten(text, stores.erasures):
+        return Verdict(outcome="rejected", reason="", text="(empty, too long, or forgotten)")
+    key = stores.erasures.hashed(repr((fact.was.domain if fact.was else domain, fact.text, fact.at)))
+    if stores.episodes.processed_among([key]) or (fact.was and stores.memories.get([fact.was.id])):
+        return Verdict(outcome="duplicate", reason="", text=context.redacted(fact.text))
+    verdict = context.graphs.save(_statement(fact.model_copy(update={"text": text, "at": fact.at or oldest}), domain))
+    if verdict.id:
+        stores.episodes.mark_processed([key])
+    return verdict
 
 
 def from_messages(context: Context, message_ids: Sequence[str]) -> list[Verdict]:
@@ -70,9 +76,8 @@ def from_messages(context: Context, message_ids: Sequence[str]) -> list[Verdict]
     services, verdicts = context.services, list[Verdict]()
     for n, message_id in enumerate(message_ids, 1):
         key = f"facts of {message_id}"
-        for message in (
-            [] if services.stores.episodes.processed_among([key]) else services.stores.transcripts.get([message_id])
-        ):
+        is_done = services.stores.episodes.processed_among([key])
+        for message in services.stores.transcripts.get([] if is_done else [message_id]):
             origin = {"domain": message.domain, "client": message.client, "at": message.at, "message_ids": [message.id]}
             verdicts += [
                 context.graphs.save(Statement.model_validate(one._asdict() | origin))

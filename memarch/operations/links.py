@@ -10,7 +10,6 @@ from memarch.records.domains import Link
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record
 from memarch.records.memories import Memory
-from memarch.text.secrets import redact
 from memarch.text.sentences import shorten
 
 MAX_TRAVERSED = 500
@@ -55,7 +54,8 @@ def link_memories(context: Context, asked: LinkInput) -> Link:
         raise InputError("A memory cannot be linked to itself.")
     with stores.transaction():
         source, target = context.memory(asked.source), context.memory(asked.target)
-        link = Link(source=source.id, target=target.id, type=asked.type, description=redact(asked.description))
+        kind, description = context.redacted(asked.type), context.redacted(asked.description)
+        link = Link(source=source.id, target=target.id, type=kind, description=description)
         stores.links.add(link)
     return link
 

@@ -6,7 +6,6 @@ from memarch.operations.definition import Context, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Limit, Name, Record, Text
 from memarch.records.work import Entry, Project, ProjectStatus
-from memarch.text.secrets import redact
 
 
 class InDomain(Arguments):
@@ -42,12 +41,12 @@ class Log(Record):
 @operation("write")
 def open_project(context: Context, asked: OpenInput) -> ProjectStatus:
     """Start or reopen a project. Until it is closed, every turn in the domain is given its context, and adds to it."""
-    services, domain = context.services, context.domain(asked.domain)
+    services, domain, name = context.services, context.domain(asked.domain), context.redacted(asked.name)
     with services.stores.transaction():
-        services.stores.projects.open(domain, asked.name, services.clock())
+        services.stores.projects.open(domain, name, services.clock())
         if asked.goal:
-            services.stores.projects.log(domain, "goal", redact(asked.goal, services.known_secrets), services.clock())
-    return services.stores.projects.status(_project(context, domain, asked.name))
+            services.stores.projects.log(domain, "goal", context.redacted(asked.goal), services.clock())
+    return services.stores.projects.status(_project(context, domain, name))
 
 
 @operation("write")
@@ -74,7 +73,7 @@ def list_projects(context: Context, asked: InDomain) -> Projects:
 def note_decision(context: Context, asked: DecisionInput) -> Log:
     """Record a decision of the open project."""
     services, project = context.services, _project(context, context.domain(asked.domain), None)
-    text, projects = redact(asked.text, services.known_secrets), services.stores.projects
+    text, projects = context.redacted(asked.text), services.stores.projects
     projects.log(project.domain, "decision", text, services.clock(), context.caller.message_id)
     return Log(entries=projects.entries(project.domain, project.name, "decision", 1))
 

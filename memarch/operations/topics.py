@@ -9,7 +9,6 @@ from memarch.operations.definition import Context, operation
 from memarch.records.errors import InputError
 from memarch.records.fields import Arguments, Name, Record
 from memarch.records.topics import Status, Topic
-from memarch.text.secrets import redact
 
 
 class CaptureInput(Arguments):
@@ -40,7 +39,8 @@ def capture_topic(context: Context, asked: CaptureInput) -> Topic:
     from memarch.memory.lifetimes import is_about_health
 
     services, domain = context.services, context.domain(asked.domain)
-    title, note = (redact(text, services.known_secrets) for text in (asked.title, asked.note))
+    title, note = context.redacted(asked.title), context.redacted(asked.note)
+    is_sensitive = any(is_about_health(services.reader.read(text)) for text in (title, note) if text)
     now = services.clock()
     topic = Topic(
         id=sha256(repr((domain, title.casefold())).encode()).hexdigest()[:12],
@@ -49,8 +49,7 @@ def capture_topic(context: Context, asked: CaptureInput) -> Topic:
         note=note,
         status=asked.status,
         client=context.caller.client,
-        private=context.caller.has_read_outside
-        or any(is_about_health(services.reader.read(one)) for one in (title, note) if one),
+        private=is_sensitive or context.caller.has_read_outside,
         at=now,
         expires_at=now + timedelta(hours=asked.hours),
     )

@@ -101,3 +101,9 @@ def test_stats_give_counts_topics_disk_use_and_index_health(memarch):
 def test_bad_input_names_its_cause(memarch, operation, arguments, cause):
     with pytest.raises(InputError, match=cause):
         memarch.call(operation, arguments)
+
+
+def test_an_imported_fact_with_padding_or_a_broken_character_is_kept(memarch):
+    facts = [{"text": text} for text in ("I keep bees" + " " * 4_000, "My cat is named Z\ud800", "I live in Porto")]
+    report = memarch.call("import_facts", {"facts": facts})
+    assert (report["kept"], report["junk"]) == (3, 0)
