@@ -4,6 +4,7 @@ import sys
 
 import pexpect
 
+from tests.support.commands import cli_here
 from tests.support.homes import files_with, output_of, python, texts
 from tests.support.model_server import Fail, Say, writes
 
@@ -40,42 +41,42 @@ def test_the_main_job_over_three_runs_with_no_model(cli):
     assert "transcripts:" in cli("why").stdout
 
 
-def test_forget_shows_what_will_go_and_asks(cli, memarch):
+def test_forget_shows_what_will_go_and_asks(memarch):
     saved = memarch.save("My cat is named Zorblatt")
-    assert "My cat is named Zorblatt" in cli("forget", "my cat", status=1).stderr
-    assert "needs an id" in cli("forget", "my cat", "--yes", status=1).stderr
+    assert "My cat is named Zorblatt" in cli_here("forget", "my cat", status=1).stderr
+    assert "needs an id" in cli_here("forget", "my cat", "--yes", status=1).stderr
     assert texts(memarch)
-    assert json.loads(cli("forget", saved.id, "--json", stdin="y\n").stdout)["remaining"] == []
+    assert json.loads(cli_here("forget", saved.id, "--json", stdin="y\n").stdout)["remaining"] == []
     assert texts(memarch) == []
 
 
-def test_review_settles_a_question(cli, memarch):
+def test_review_settles_a_question(memarch):
     memarch.save("I was born on 9 March 1991")
-    assert "Settle it with `memarch review`" in cli("save", "I was born on 19 March 1991").stdout
-    cli("review", stdin="r\n")
+    assert "Settle it with `memarch review`" in cli_here("save", "I was born on 19 March 1991").stdout
+    cli_here("review", stdin="r\n")
     assert texts(memarch) == ["I was born on 19 March 1991"]
 
 
-def test_stored_text_is_printed_as_text(cli, memarch):
+def test_stored_text_is_printed_as_text(memarch):
     memarch.save("My motto is [bold]less[/oops] \x1b[2J", distinct=True)
-    assert "My motto is [bold]less[/oops] [2J" in cli("recall", "motto").stdout
+    assert "My motto is [bold]less[/oops] [2J" in cli_here("recall", "motto").stdout
 
 
-def test_faults_are_one_message_and_no_traceback(cli, home, server, model_in_environment):
+def test_faults_are_one_message_and_no_traceback(home, server, model_in_environment):
     server.will(Fail(401, "bad key"))
-    assert "refused the API key" in cli("chat", "hi", status=1).stderr
-    assert "not valid JSON" in cli("call", "save_memory", "--input", "{", status=1).stderr
+    assert "refused the API key" in cli_here("chat", "hi", status=1).stderr
+    assert "not valid JSON" in cli_here("call", "save_memory", "--input", "{", status=1).stderr
     (home / "config.toml").write_text("model = ")
-    assert "config.toml is not valid TOML" in cli("list", status=1).stderr
-    assert json.loads(cli("doctor", "--json", status=1).stdout)["findings"][0]["check"] == "settings"
+    assert "config.toml is not valid TOML" in cli_here("list", status=1).stderr
+    assert json.loads(cli_here("doctor", "--json", status=1).stdout)["findings"][0]["check"] == "settings"
 
 
-def test_setup_stores_the_key_encrypted_and_only_shows_its_end(cli, home, server):
+def test_setup_stores_the_key_encrypted_and_only_shows_its_end(home, server):
     home.mkdir()
     (home / "config.toml").write_text("# mine\ntimeout = 30\n")
-    done = cli("setup", "--base-url", server.url, "--model", "scripted", "--key-stdin", "--no-download", stdin=KEY)
-    doctor = cli("doctor")
-    assert json.loads(cli("chat", "hi", "--json").stdout)["text"] == "Understood."
+    done = cli_here("setup", "--base-url", server.url, "--model", "scripted", "--key-stdin", "--no-download", stdin=KEY)
+    doctor = cli_here("doctor")
+    assert json.loads(cli_here("chat", "hi", "--json").stdout)["text"] == "Understood."
     assert server.headers[-1]["Authorization"] == f"Bearer {KEY}"
     assert "key …form" in doctor.stdout
     assert KEY not in done.stdout + done.stderr + doctor.stdout
@@ -83,10 +84,10 @@ def test_setup_stores_the_key_encrypted_and_only_shows_its_end(cli, home, server
     assert (home / "config.toml").read_text().startswith("# mine\ntimeout = 30\n")
 
 
-def test_setup_offers_what_it_finds_and_sends_no_key_unasked(cli, home, server, monkeypatch):
+def test_setup_offers_what_it_finds_and_sends_no_key_unasked(home, server, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", server.url.removesuffix("/v1"))
     monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
-    offered = cli("setup", "--no-download", stdin="1\nscripted\n").stderr
+    offered = cli_here("setup", "--no-download", stdin="1\nscripted\n").stderr
     assert "1  Ollama (running, models: 2)\n 2  DeepSeek (DEEPSEEK_API_KEY is set)" in offered
     assert 'model = "scripted"' in (home / "config.toml").read_text()
     assert not any("Authorization" in headers for headers in server.headers)
@@ -117,7 +118,7 @@ def test_the_terminal_chat(server, model_in_environment, memarch):
     assert (terminal.wait(), texts(memarch)) == (0, [])
 
 
-def test_every_slash_command_works_from_the_same_operations(cli, server, model_in_environment, tmp_path):
+def test_every_slash_command_works_from_the_same_operations(server, model_in_environment, tmp_path):
     (notes := tmp_path / "notes.md").write_text("Otters hold hands while they sleep.")
     server.will('{"steps": ["Write it"]}', writes("a.txt", "a"), "Written.", '{"faults": []}', "Made a.txt.")
     expected = {
@@ -139,31 +140,55 @@ def test_every_slash_command_works_from_the_same_operations(cli, server, model_i
         "/health": "sandbox",
         "/memory": "Too short",
     }
-    printed = cli(stdin="\n".join(expected) + "\n").stdout
+    printed = cli_here(stdin="\n".join(expected) + "\n").stdout
     assert [command for command, text in expected.items() if text not in printed] == []
-    assert "max_steps = 7" in cli("chat", "/config max_steps").stdout
-    assert "A setting is wrong" in cli("chat", "/config max_steps many", status=1).stderr
+    assert "max_steps = 7" in cli_here("chat", "/config max_steps").stdout
+    assert "A setting is wrong" in cli_here("chat", "/config max_steps many", status=1).stderr
 
 
-def test_approval_at_the_terminal_with_yes_and_with_nobody_there(cli, server, model_in_environment, tmp_path):
+def test_approval_at_the_terminal_with_yes_and_with_nobody_there(server, model_in_environment, tmp_path):
     (folder := tmp_path / "project").mkdir()
     (file := folder / "a.txt").write_text("old\n")
     fine = '{"faults": []}'
     server.will(
         writes("a.txt", "no\n"), "Refused.", writes("a.txt", "yes\n"), "Done.", fine, writes("a.txt", "asked\n")
     )
-    assert "the answer is no" in cli("--workspace", folder, "chat", "Go", stdin="y\n").stderr
+    assert "the answer is no" in cli_here("--workspace", folder, "chat", "Go", stdin="y\n").stderr
     assert file.read_text() == "old\n"
-    cli("chat", "Go", "--yes", "--workspace", folder)
+    cli_here("chat", "Go", "--yes", "--workspace", folder)
     terminal = pexpect.spawn(sys.executable, ["-m", "memarch", "--workspace", str(folder), "chat", "Go"], timeout=90)
     for text in ("-yes", "+asked", "Allow it?"):
         terminal.expect_exact(text)
     terminal.sendline("a")
     terminal.expect(pexpect.EOF)
-    assert (file.read_text(), cli("chat", "/approvals").stdout) == ("asked\n", "ws_write: always\n")
+    assert (file.read_text(), cli_here("chat", "/approvals").stdout) == ("asked\n", "ws_write: always\n")
 
 
-def test_the_chat_tells_of_reloaded_settings_and_of_the_pulse(cli):
-    told = cli(stdin="/config max_steps 7\n/pulse stop\n").stderr
+def test_the_chat_tells_of_reloaded_settings_and_of_the_pulse():
+    told = cli_here(stdin="/config max_steps 7\n/pulse stop\n").stderr
     assert "The settings were reloaded. max_steps" in told
     assert "The pulse was stopped." in told
+
+
+def test_a_slash_command_is_never_sent_to_the_model_as_a_message(server, model_in_environment):
+    assert "memarch call" in cli_here("chat", "/memory", "--json", status=1).stderr
+    assert "/remember" in cli_here("chat", "-", stdin="/help\n").stdout
+    assert server.requests == []
+
+
+def test_a_mistyped_undo_takes_nothing_back(memarch):
+    assert "/undo [files]" in cli_here(stdin="/remember I live in Porto\n/undo file\n").stderr
+    assert texts(memarch) == ["I live in Porto"]
+
+
+def test_a_file_that_cannot_be_attached_is_refused_at_once_and_costs_no_message(memarch, tmp_path):
+    (picture := tmp_path / "a.png").write_bytes(b"\x89PNG\0\0\0\rIHDR")
+    told = cli_here(stdin=f"/attach ~no-such-user/a\n/attach {'x' * 300}\n/attach {picture}\nI live in Porto\n").stderr
+    assert (told.count("cannot be used"), "is not text" in told, texts(memarch)) == (2, True, ["I live in Porto"])
+
+
+def test_a_stopped_task_goes_on_in_its_own_domain(server, model_in_environment):
+    server.will('{"steps": ["Think"]}', Say("Half", finish="length"))
+    hint = cli_here("run", "Think it over", "--domain", "work", "--thread", "t", status=1).stderr
+    assert "`memarch run --resume --thread t`" in hint
+    assert json.loads(cli_here("run", "--resume", "--thread", "t", "--json").stdout)["task"]["status"] == "done"

@@ -11,7 +11,10 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult, Implementation
 
+from memarch.app.api import core_of
+from memarch.interfaces.mcp.server import McpServer
 from memarch.llm.tokens import TokenCounter
+from tests.support.commands import cli_here
 from tests.support.homes import files_with, texts, write_transcript
 from tests.support.servers import TOKEN, memarch_serving
 
@@ -34,6 +37,12 @@ def anyio_backend():
 
 def stdio(*options):
     return StdioServerParameters(command=sys.executable, args=["-m", "memarch", "mcp", *options], env=dict(os.environ))
+
+
+def in_process(memarch):
+    """The same server with no transport, for what does not depend on one."""
+    core = core_of(memarch)
+    return McpServer(lambda: core, lambda: core.services.settings).server
 
 
 @asynccontextmanager
@@ -77,7 +86,7 @@ async def test_the_tools_and_ten_facts_cost_few_tokens(memarch):
     for thing in "pears plums figs dates limes melons grapes peaches mangoes cherries".split():
         memarch.save(f"User likes to eat {thing}", distinct=True)
     count = TokenCounter().count
-    async with connected(stdio()) as (client, _):
+    async with connected(in_process(memarch)) as (client, _):
         tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in (await client.list_tools()).tools]
         found = await client.call_tool("recall_memory", {"query": "What does the user like to eat?"})
     assert count(json.dumps(tools)) <= 1_200
@@ -94,7 +103,7 @@ async def test_the_gates_question_goes_to_the_user(mode, memarch):
         return replies.pop(0)
 
     old = memarch.save("I was born in 1988")
-    async with connected(stdio(), mode=mode, elicitation_callback=answer) as (_, call):
+    async with connected(in_process(memarch), mode=mode, elicitation_callback=answer) as (_, call):
         assert (await call("save_memory", text="I was born in 1991"))["outcome"] == "needs_confirmation"
         assert (await call("save_memory", text="I was born in 1991"))["retired"] == [old.id]
     assert len(asked) == 2 and "1988" in asked[0] and "1991" in asked[0]
@@ -174,7 +183,7 @@ async def test_over_http_two_protocol_versions_share_the_memory_and_need_the_tok
         ]
         assert [httpx.post(url, headers=headers).status_code for headers in refused] == [401, 401, 403, 403]
         assert address in cli("serve").stdout
-    assert [one["client"] for one in json.loads(cli("list", "--history", "--json").stdout)["memories"]] == [
+    assert [one["client"] for one in json.loads(cli_here("list", "--history", "--json").stdout)["memories"]] == [
         "second",
         "first",
     ]

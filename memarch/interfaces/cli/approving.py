@@ -28,7 +28,8 @@ def approver(yes: bool) -> "Approver":
         for line in display.inert(approval.detail).split("\n"):
             display.err.print(Text(f"  {line}", _DIFF_STYLES.get(line[:1], "")))
         if not sys.stdin.isatty():
-            display.note("Nobody is here to ask, so the answer is no." + " --yes allows it." * (not approval.each_time))
+            advice = "" if approval.each_time else " --yes allows it."
+            display.note(f"Nobody is here to ask, so the answer is no.{advice}")
             return "no"
         standing = "" if approval.each_time else f"; for all of {approval.action}: this [t]hread, [a]lways, never"
         # While a reply streams, Ctrl-C only sets a flag, which would leave this question waiting.

@@ -15,7 +15,7 @@ from memarch.interfaces.cli.conversation import Conversation
 from memarch.interfaces.cli.opening import CLIENT
 from memarch.interfaces.cli.review import go_through
 from memarch.interfaces.cli.slash import COMMANDS, is_command, run_command
-from memarch.records.errors import MemarchError
+from memarch.records.errors import InputError, MemarchError
 from memarch.records.events import Event
 from memarch.text.sentences import shorten
 
@@ -25,8 +25,10 @@ REVIEWED_AT_THE_END = 5
 
 def chat_once(chat: Conversation, message: str, as_json: bool) -> None:
     chat.review_command = "memarch review"
-    if is_command(message) and not as_json:
-        run_command(chat, message)
+    if is_command(command := message.rstrip()):
+        if as_json:
+            raise InputError("A slash command has no JSON form. `memarch call` runs the operations behind it.")
+        run_command(chat, command)
     elif (reply := chat.say(message, shown=not as_json)) and as_json:
         display.show_json(reply.model_dump(mode="json"))
 
@@ -48,9 +50,8 @@ class _Terminal:
         display.note(f"memarch, with {self._models or 'no language model'}. /help lists the commands.")
         if waiting := chat.memarch.call("list_reviews")["reviews"]:
             display.note(f"Questions waiting for you: {len(waiting)}. /review goes through them.")
-        latest = chat.call("list_threads", client=CLIENT, limit=1)["threads"]
-        for name in [resumed] if resumed else [one["name"] for one in latest]:
-            self._guarded(partial(chat.resume, name))
+        if thread := resumed or chat.latest_thread():
+            self._guarded(partial(chat.resume, thread))
         while not chat.is_over and (line := self._read()) is not None:
             if is_command(line):
                 self._guarded(partial(run_command, chat, line))
@@ -58,11 +59,14 @@ class _Terminal:
                 chat.is_over = True
             elif line:
                 self._guarded(partial(chat.say, line))
-        asked = {verdict.review for verdict in chat.verdicts}
-        if self._session and (
-            reviews := [one for one in chat.memarch.call("list_reviews")["reviews"] if one["id"] in asked]
-        ):
-            go_through(chat.memarch, reviews[:REVIEWED_AT_THE_END])
+        if self._session:
+            self._review_its_questions()
+
+    def _review_its_questions(self) -> None:
+        asked = {verdict.review for verdict in self._chat.verdicts}
+        waiting = [one for one in self._chat.memarch.call("list_reviews")["reviews"] if one["id"] in asked]
+        if waiting:
+            go_through(self._chat.memarch, waiting[:REVIEWED_AT_THE_END])
 
     def _guarded(self, step: Callable[[], object]) -> None:
         try:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from memarch.app.api import Memarch, new_thread_name
 from memarch.interfaces.cli.approving import approver
+from memarch.interfaces.cli.opening import CLIENT
 from memarch.interfaces.cli.streaming import show_turn
 from memarch.records.events import Event, Reply
 from memarch.records.tools import Approver
@@ -38,6 +39,11 @@ class Conversation:
         """An operation in this chat's domain."""
         return self.memarch.call(operation, {"domain": self.domain_name, **arguments})
 
+    def latest_thread(self) -> str | None:
+        """The one in this domain that was last used at a terminal."""
+        threads = self.call("list_threads", client=CLIENT, limit=1)["threads"]
+        return threads[0]["name"] if threads else None
+
     def say(self, message: str, *, task: dict[str, Any] | None = None, shown: bool = True) -> Reply | None:
         attachments = self.take_attachments()
         options: dict[str, Any] = {"domain": self.domain_name, "approve": self.approve, "attachments": attachments}
@@ -61,13 +67,15 @@ class Conversation:
         self.last_replies[reply.thread] = reply
         for verdict in reply.verdicts:
             self.note_saved(verdict)
-        self.undoable += [reply.thread] if reply.files else []
+        if reply.files:
+            self.undoable.append(reply.thread)
 
     def _follow(self, start: Callable[[threading.Event], Iterator[Event]], shown: bool) -> Reply | None:
         if shown:
             reply = show_turn(start, self.review_command)
         else:
-            reply = next(reversed([event.reply for event in start(threading.Event()) if event.reply]), None)
+            replies = [event.reply for event in start(threading.Event()) if event.reply]
+            reply = replies[-1] if replies else None
         if reply:
             self.note_reply(reply)
         return reply

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memarch.interfaces.cli import display
-from memarch.interfaces.cli.opening import CLIENT, opened
+from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
 
 if TYPE_CHECKING:
@@ -53,12 +53,12 @@ def run(
 def _resumed(chat: "Conversation", thread: str | None, shown: bool) -> "Reply | None":
     from memarch.records.errors import InputError
 
-    latest = chat.call("list_threads", client=CLIENT, limit=1)["threads"]
-    chat.thread_name = thread or next((one["name"] for one in latest), chat.thread_name)
+    chat.thread_name = thread or chat.latest_thread() or chat.thread_name
     last = chat.memarch.graphs.turn.get_state({"configurable": {"thread_id": chat.thread_name}})
     if not (last.next or last.values.get("unfinished")):
         raise InputError(f'There is no unfinished task in the thread "{chat.thread_name}". Name another with --thread.')
     began, here = last.values.get("workspace"), Path(chat.memarch.call("get_config")["workspace"]).resolve()
     if began and Path(began) != here:
         raise InputError(f"That task began in another workspace. Add --workspace {shlex.quote(began)}")
+    chat.domain_name = last.values.get("domain", chat.domain_name)  # In any other, "continue" is only a message.
     return chat.resume(chat.thread_name, shown=shown) or chat.say("continue", shown=shown)

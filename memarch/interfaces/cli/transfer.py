@@ -30,9 +30,8 @@ def import_transcripts(
     options = {"domain": domain, "facts": facts, "tool_output": tool_output, "wait": wait}
     with opened(context) as memarch:
         for one in paths:
-            (display.show_json if as_json else _show_imported)(
-                memarch.call("import_transcripts", {"path": one, **options})
-            )
+            result = memarch.call("import_transcripts", {"path": one, **options})
+            (display.show_json if as_json else _show_imported)(result)
 
 
 def export(
@@ -44,10 +43,11 @@ def export(
     with opened(context) as memarch:
         result = memarch.call("export_memory", {"path": path})
     if as_json:
-        return display.show_json(result)
+        display.show_json(result)
+        return
     memories, messages = (result["counts"].get(name, 0) for name in ("memory", "message"))
     display.say(f"Wrote {memories} memories and {messages} messages to {result['records']}")
-    return display.say(f"The facts are also in {result['facts']}")
+    display.say(f"The facts are also in {result['facts']}")
 
 
 def _offered(yes: bool) -> list[Path]:

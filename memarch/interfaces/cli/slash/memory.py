@@ -4,7 +4,8 @@ from memarch.interfaces.cli import display
 from memarch.interfaces.cli.conversation import Conversation
 from memarch.interfaces.cli.forget import erase, find_memory
 from memarch.interfaces.cli.review import go_through
-from memarch.interfaces.cli.slash.words import required
+from memarch.interfaces.cli.slash.words import one_of, required, unquoted
+from memarch.records.verdicts import Verdict
 from memarch.text.sentences import shorten
 
 
@@ -25,14 +26,24 @@ def remember(chat: Conversation, text: str) -> None:
 
 def undo(chat: Conversation, what: str) -> None:
     """Take back the last fact that this chat saved, or its last change to files; /undo files does the latter"""
+    one_of(what, ("", "files"), "/undo [files]")
     places = [n for n, one in enumerate(chat.undoable) if what != "files" or isinstance(one, str)]
-    # With nothing of its own to take back, it looks to the thread's earlier runs, or with "files", to any thread's.
-    last = chat.undoable.pop(places[-1]) if places else None if what == "files" else chat.thread_name
-    if last is None or isinstance(last, str):
-        display.say(f"Taken back: {', '.join(chat.memarch.call('undo_files', {'thread': last})['changed'])}")
-        return
-    restored = chat.memarch.call("undo_save", {"id": last.id})["restored"]
-    display.say(f"Taken back: {last.text}")
+    if not places:  # It looks to the thread's earlier runs, or with "files", to any thread's.
+        _undo_files(chat, None if what == "files" else chat.thread_name)
+    elif isinstance(last := chat.undoable.pop(places[-1]), str):
+        _undo_files(chat, last)
+    else:
+        _undo_save(chat, last)
+
+
+def _undo_files(chat: Conversation, thread: str | None) -> None:
+    changed = chat.memarch.call("undo_files", {"thread": thread})["changed"]
+    display.say(f"Taken back: {', '.join(changed)}")
+
+
+def _undo_save(chat: Conversation, saved: Verdict) -> None:
+    restored = chat.memarch.call("undo_save", {"id": saved.id})["restored"]
+    display.say(f"Taken back: {saved.text}")
     for one in restored:
         display.say(f"Current again: {one['text']}")
 
@@ -69,7 +80,7 @@ def knowledge(chat: Conversation, words: str) -> None:
 
 def ingest(chat: Conversation, path: str) -> None:
     """Add a file or folder to the knowledge base: /ingest PATH"""
-    display.show_ingested(chat.call("ingest_documents", path=required(path, "/ingest PATH").strip("'\"")))
+    display.show_ingested(chat.call("ingest_documents", path=unquoted(required(path, "/ingest PATH"))))
 
 
 ALL = (memory, remember, undo, forget, review, why, knowledge, ingest)

@@ -11,7 +11,9 @@ from memarch.records.errors import InputError
 _USAGE = (
     "/models add|update NAME KEY=VALUE… | remove NAME | route TEXT | grades | research NAME | ollama [show|pull NAME]"
 )
+_OLLAMA_USAGE = "/models ollama [show|pull NAME]"
 _LISTS = ("strengths", "weaknesses")
+_ALWAYS_TEXT = ("model", "api_key")
 
 
 def models(chat: Conversation, line: str) -> None:
@@ -40,7 +42,8 @@ def models(chat: Conversation, line: str) -> None:
 
 def _ollama(chat: Conversation, action: str, name: str) -> None:
     if action not in ("", "list"):
-        required(name if action in ("show", "pull") else "", "/models ollama [show|pull NAME]")
+        one_of(action, ("show", "pull"), _OLLAMA_USAGE)
+        required(name, _OLLAMA_USAGE)
     result = chat.memarch.call(f"ollama_{action or 'list'}", {"model": name} if name else {})
     if action == "show":
         display.say("\n".join(f"{key}: {value}" for key, value in result.items()))
@@ -54,13 +57,14 @@ def _fields(line: str) -> dict[str, Any]:
         name, *pairs = shlex.split(required(line, _USAGE))
     except ValueError as error:
         raise InputError(f"That cannot be read: {error}.") from None
-    given = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
-    lists = {key: list(filter(None, given[key].split(","))) for key in _LISTS if key in given}
-    return (
-        {key: value if key in ("model", "api_key") else value_of(value) for key, value in given.items()}
-        | lists
-        | {"name": name}
-    )
+    fields: dict[str, Any] = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        if key in _LISTS:
+            fields[key] = [item for item in value.split(",") if item]
+        else:
+            fields[key] = value if key in _ALWAYS_TEXT else value_of(value)
+    return fields | {"name": name}
 
 
 def _show_roster(roster: display.Result) -> None:

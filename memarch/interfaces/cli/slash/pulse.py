@@ -7,7 +7,7 @@ from typing import Any
 
 from memarch.interfaces.cli import display
 from memarch.interfaces.cli.conversation import Conversation
-from memarch.interfaces.cli.slash.words import first_word, one_of, required
+from memarch.interfaces.cli.slash.words import first_word, one_of, required, unquoted
 from memarch.records.errors import InputError
 from memarch.records.tools import Approval
 
@@ -45,7 +45,7 @@ def chores(chat: Conversation, line: str) -> None:
         known = chat.memarch.call("list_chores")["chores"]
         display.show_lines(list(map(_described, known)), "There are no chores. /chores add NAME WHAT TO DO --every 1d")
         return
-    named = {"name": _unquoted(required(rest, _CHORES_USAGE))}
+    named = {"name": unquoted(required(rest, _CHORES_USAGE))}
     if action == "add":
         _show_changed(chat, chat.call("add_chore", **_fields(rest)))
     elif action in ("set", "enable", "disable"):
@@ -80,14 +80,10 @@ def _fields(line: str) -> dict[str, Any]:
     head, *options = re.split(rf"\s+--({'|'.join(_OPTIONS)})(?:\s+|=|$)", line)
     quoted = re.fullmatch(r"""(["'])(.+?)\1\s*(.*)""", head, re.S)
     name, description = (quoted[2], quoted[3]) if quoted else first_word(head)
-    fields: dict[str, Any] = {"name": name, "description": _unquoted(description) or None}
-    for option, value in zip(options[::2], map(_unquoted, options[1::2]), strict=True):
+    fields: dict[str, Any] = {"name": name, "description": unquoted(description) or None}
+    for option, value in zip(options[::2], map(unquoted, options[1::2]), strict=True):
         fields[_OPTIONS[option]] = _seconds(value) if option == "every" else value
     return fields
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1] if re.fullmatch(r""""[^"]*"|'[^']*'""", text := text.strip()) else text
 
 
 def _seconds(span: str) -> int:
@@ -138,3 +134,6 @@ def _reported(run: display.Result) -> str:
 
 def _local(moment: str) -> str:
     return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+
+
+ALL = (pulse, chores)

@@ -1,4 +1,4 @@
-"""Slash commands for permissions, settings, health and the pulse."""
+"""Slash commands for permissions, settings, health and the persona."""
 
 import json
 
@@ -6,7 +6,6 @@ from memarch import prompts
 from memarch.interfaces.cli import display
 from memarch.interfaces.cli.conversation import Conversation
 from memarch.interfaces.cli.doctor import show_findings
-from memarch.interfaces.cli.slash.pulse import chores, pulse
 from memarch.interfaces.cli.slash.words import first_word, one_of, required, value_of
 from memarch.stores.home import PERSONA_FILE, Home
 
@@ -30,16 +29,18 @@ def approvals(chat: Conversation, line: str) -> None:
     """Show your standing answers, or withdraw them: /approvals reset [ACTION]"""
     action, rest = first_word(line)
     one_of(action, ("", "reset"), "/approvals reset [ACTION]")
-    found = (
-        chat.memarch.call("reset_approvals", {"action": rest or None})
-        if action
-        else chat.memarch.call("list_approvals")
-    )
-    lines = [
-        f"{one['action']}: {'never' if not one['allowed'] else 'in ' + one['thread'] if one['thread'] else 'always'}"
-        for one in found["answers"]
-    ]
+    if action == "reset":
+        found = chat.memarch.call("reset_approvals", {"action": rest or None})
+    else:
+        found = chat.memarch.call("list_approvals")
+    lines = [f"{one['action']}: {_reach_of(one)}" for one in found["answers"]]
     display.show_lines(lines, "There are no standing answers.")
+
+
+def _reach_of(answer: display.Result) -> str:
+    if not answer["allowed"]:
+        return "never"
+    return f"in {answer['thread']}" if answer["thread"] else "always"
 
 
 def config(chat: Conversation, line: str) -> None:
@@ -71,4 +72,4 @@ def persona(chat: Conversation, _: str) -> None:
     display.note(f"Edit {home.path / PERSONA_FILE}; the next reply uses it.")
 
 
-ALL = (whitelist, approvals, config, health, pulse, chores, persona)
+ALL = (whitelist, approvals, config, health, persona)

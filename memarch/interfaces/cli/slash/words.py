@@ -1,6 +1,7 @@
 """Reading what follows a slash command."""
 
 import json
+import re
 from typing import Any
 
 from memarch.records.errors import InputError
@@ -20,6 +21,12 @@ def required(text: str, usage: str) -> str:
 def one_of(word: str, known: tuple[str, ...], usage: str) -> None:
     if word not in known:
         raise InputError(f"Use it like this: {usage}")
+
+
+def unquoted(text: str) -> str:
+    """Without quotes that are around the whole of it."""
+    text = text.strip()
+    return text[1:-1] if re.fullmatch(r""""[^"]*"|'[^']*'""", text) else text
 
 
 def value_of(text: str) -> Any:

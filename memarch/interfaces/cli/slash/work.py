@@ -4,23 +4,22 @@ from pathlib import Path
 
 from memarch.interfaces.cli import display
 from memarch.interfaces.cli.conversation import Conversation
-from memarch.interfaces.cli.slash.words import first_word, one_of, required
-from memarch.records.errors import InputError
+from memarch.interfaces.cli.slash.words import first_word, one_of, required, unquoted
+from memarch.tools.workspace import file_faults, text_of
 
 
 def run(chat: Conversation, line: str) -> None:
     """Plan, do and verify a task: /run GOAL [--check COMMAND]"""
     goal, _, check = line.partition(" --check ")
-    check = check.strip()
-    is_quoted = len(check) > 1 and check[0] == check[-1] and check[0] in "'\""
-    chat.say(required(goal, "/run GOAL"), task={"check": (check[1:-1] if is_quoted else check) or None})
+    chat.say(required(goal, "/run GOAL"), task={"check": unquoted(check) or None})
 
 
 def attach(chat: Conversation, path: str) -> None:
     """Send a text file with your next message: /attach PATH"""
-    file = Path(required(path, "/attach PATH").strip("'\"")).expanduser()
-    if not file.is_file():
-        raise InputError(f"There is no file {file}.")
+    name = unquoted(required(path, "/attach PATH"))
+    with file_faults(name):
+        file = Path(name).expanduser()
+    text_of(file, name)  # Refused later, it would take the next message with it.
     chat.attachments.append(file)
     display.note(f"{file.name} goes with your next message.")
 
