@@ -63,20 +63,15 @@ def model_performance(context: Context, asked: Arguments) -> Performance:
     scores = defaultdict(list)
     for grade in context.services.stores.roster.grades(None, GRADES_READ):
         scores[grade.model, grade.type, grade.language].append(grade.score)
-    means = {key: recent_mean(each) for key, each in scores.items()}
-    return Performance(
-        grades=[
+    standings = []
+    for (model, kind, language), each in sorted(scores.items()):
+        mean = recent_mean(each)
+        standings.append(
             Standing(
-                model=key[0],
-                type=key[1],
-                language=key[2],
-                jobs=len(scores[key]),
-                score=round(mean, 3),
-                grade=letter_of(mean),
+                model=model, type=kind, language=language, jobs=len(each), score=round(mean, 3), grade=letter_of(mean)
             )
-            for key, mean in sorted(means.items())
-        ]
-    )
+        )
+    return Performance(grades=standings)
 
 
 @operation("write")

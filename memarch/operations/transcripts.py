@@ -1,6 +1,7 @@
 """Searching and reading conversations."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -10,11 +11,14 @@ from memarch.records.fields import Arguments, Limit, Moment, Name, Query, Record
 from memarch.records.messages import Message, MessageFilter, MessageHit, MessageHits, Thread
 from memarch.records.shown import ids_shown_by
 
+if TYPE_CHECKING:
+    from memarch.memory.message_search import Found
+
 AGENT_CHARS = 1_200
 AGENT_READ_CHARS = 30_000
 
 
-class _Filtered(Arguments):
+class RecentInput(Arguments):
     domain: Name | None = None
     limit: Limit = 10
     since: Moment | None = None
@@ -26,12 +30,8 @@ class _Filtered(Arguments):
         return MessageFilter(since=self.since, until=self.until, client=self.client)
 
 
-class SearchInput(_Filtered):
+class SearchInput(RecentInput):
     query: Query
-
-
-class RecentInput(_Filtered):
-    pass
 
 
 class ReadInput(Arguments):
@@ -62,16 +62,7 @@ def search_transcripts(context: Context, asked: SearchInput) -> MessageHits:
     services.indexer.keep_up()
     with services.stores.reading():
         found = services.messages.find(asked.query, context.domain(asked.domain), asked.limit, asked.only)
-        messages = [one.message for one in found]
-        if context.caller.is_agent:  # A long message would fill its context, so it gets the passage that matched.
-            spans = [
-                one.match.span if one.match and len(one.message.text) > AGENT_CHARS else (0, AGENT_CHARS)
-                for one in found
-            ]
-            messages = [
-                one.model_copy(update={"text": one.text[slice(*span)]})
-                for one, span in zip(messages, spans, strict=True)
-            ]
+        messages = [_passage_of(one) if context.caller.is_agent else one.message for one in found]
         return MessageHits(hits=_marked(context, messages, [one.score for one in found]))
 
 
@@ -103,6 +94,15 @@ def list_threads(context: Context, asked: ThreadsInput) -> Threads:
     return Threads(
         threads=context.services.stores.transcripts.threads(context.domain(asked.domain), asked.limit, asked.client)
     )
+
+
+def _passage_of(found: "Found") -> Message:
+    """A long message would fill an agent's context, so it gets the passage that matched."""
+    message = found.message
+    if len(message.text) <= AGENT_CHARS:
+        return message
+    start, end = found.match.span if found.match else (0, AGENT_CHARS)
+    return message.model_copy(update={"text": message.text[start:end]})
 
 
 def _marked(context: Context, messages: Sequence[Message], scores: Sequence[float] = ()) -> list[MessageHit]:

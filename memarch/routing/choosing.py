@@ -1,7 +1,6 @@
 """Putting the roster in order for a job. No I/O."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from typing import get_args
 
 from memarch.records.models import Choice, Grade, Job, RosterModel, Route, Tier
@@ -51,9 +50,11 @@ def _unfit(job: Job, roster: Sequence[RosterModel], windows: Mapping[str, int]) 
 
 def _is_due_a_trial(model: RosterModel, job: Job, grades: Sequence[Grade]) -> bool:
     alike = [grade for grade in grades if grade.language == job.language]
-    own = [n for n, grade in enumerate(alike) if grade.model == model.name and bearing_on(job, grade) == 1]
-    if not own:
+    # A grade's place in that list is how many such jobs ago it was earned.
+    ages = [age for age, grade in enumerate(alike) if grade.model == model.name and bearing_on(job, grade) == 1]
+    if not ages:
         return sum(grade.complexity == job.complexity for grade in alike) >= UNTRIED_WAIT
-    failures = len(list(takewhile(lambda n: alike[n].score < PASS_MARK, own)))
-    failures -= sum(alike[n].score >= PASS_MARK for n in own[:REMEMBERED]) // SUCCESSES_AN_EXCUSE
-    return failures <= 0 or own[0] >= min(FIRST_WAIT * int(WAIT_GROWS ** (failures - 1)), LONGEST_WAIT)
+    passed = [alike[age].score >= PASS_MARK for age in ages]
+    failures_in_a_row = passed.index(True) if any(passed) else len(passed)
+    unexcused = failures_in_a_row - sum(passed[:REMEMBERED]) // SUCCESSES_AN_EXCUSE
+    return unexcused <= 0 or ages[0] >= min(FIRST_WAIT * int(WAIT_GROWS ** (unexcused - 1)), LONGEST_WAIT)

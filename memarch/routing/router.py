@@ -80,7 +80,7 @@ class Router:
 
     def grade(self, work_id: str, model: str, job: Job, score: float) -> None:
         """A later grade for the same piece of work takes the place of an earlier one."""
-        where = {"type": job.type, "language": job.language, "complexity": job.complexity}
-        self.stores.roster.grade(
-            work_id, Grade.model_validate(where | {"model": model, "score": score, "at": self.clock()})
+        grade = Grade(
+            model=model, type=job.type, language=job.language, complexity=job.complexity, score=score, at=self.clock()
         )
+        self.stores.roster.grade(work_id, grade)

@@ -34,7 +34,8 @@ class Edits:
 
     def replace(self, path: str, old: str, text: str, everywhere: bool) -> Edit:
         def replaced(held: str, new: str) -> str:
-            kept = re.split(_LINE_END.join(map(re.escape, re.split(_LINE_END, old))), held)
+            with_any_line_ends = _LINE_END.join(map(re.escape, re.split(_LINE_END, old)))
+            kept = re.split(with_any_line_ends, held)
             if (count := len(kept) - 1) == 0 or (count > 1 and not everywhere):
                 raise InputError(f'`old` is in "{path}" {count} times. Give text that is there exactly once.')
             return new.join(kept)
@@ -94,7 +95,8 @@ class Edits:
         encoding = encoding_of(data)
         with file_faults(path):
             old = data.decode(encoding, errors="surrogateescape")
-            new = change(old, re.sub("\r?\n", "\r\n", text) if 2 * old.count("\r\n") > old.count("\n") else text)
+            is_mostly_crlf = 2 * old.count("\r\n") > old.count("\n")
+            new = change(old, re.sub("\r?\n", "\r\n", text) if is_mostly_crlf else text)
             encoded = new.encode(encoding, errors="surrogateescape")
         if new.count(MASK) > old.count(MASK):
             raise InputError(f"The text holds {MASK}, which stands for a secret that was masked. Edit around it.")
@@ -108,7 +110,7 @@ class Edits:
         if ".git" in self.workspace.name_of(real).lower().split("/"):
             raise InputError(f'"{path}" is inside .git, which only git may change.')
         with file_faults(path):
-            real.exists()
+            real.exists()  # Raises for a name that the system refuses, such as one that is too long.
         return real
 
     def _missing_folders(self, folder: Path) -> Edit:

@@ -57,13 +57,13 @@ def _broken(name: str, text: str) -> str | None:
             parse(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError, yaml.YAMLError) as error:
             return f"has a syntax error: {' '.join(str(error).replace('<unknown>, ', '').split())}."
-    is_cut = (
-        (
-            suffix in _BRACED
-            and (code := _NOT_CODE.sub("", body)).count("{") > code.count("}")
-            and body.count("{") > body.count("}")
-        )
-        or (suffix == ".md" and len(re.findall(r"^ {0,3}```", body, re.M)) % 2)
-        or (suffix in (".html", ".htm") and "<html" in body.lower() and "</html>" not in body.lower())
-    )
-    return "looks cut off: something that it opens is never closed." if is_cut else None
+    return "looks cut off: something that it opens is never closed." if _is_cut_off(suffix, body) else None
+
+
+def _is_cut_off(suffix: str, body: str) -> bool:
+    if suffix in _BRACED:
+        # Strings and comments are told only roughly, so the count must be off both with and without them.
+        return all(text.count("{") > text.count("}") for text in (body, _NOT_CODE.sub("", body)))
+    if suffix == ".md":
+        return len(re.findall(r"^ {0,3}```", body, re.M)) % 2 == 1
+    return suffix in (".html", ".htm") and "<html" in body.lower() and "</html>" not in body.lower()

@@ -55,12 +55,13 @@ def _watch(process: subprocess.Popen[bytes], seconds: float, stop: threading.Eve
         while not cut_short:
             has_ended = process.poll() is not None
             ready = selector.select(0 if has_ended else 0.02)
-            if chunk := os.read(process.stdout.fileno(), 1 << 16) if ready else b"":
+            chunk = os.read(process.stdout.fileno(), 1 << 16) if ready else b""
+            if chunk:
                 total, kept = total + len(chunk), kept + chunk
                 del kept[HEAD_BYTES:-TAIL_BYTES]
             elif has_ended:
                 break
-            elif ready:
+            elif ready:  # It has closed its output, but runs on.
                 selector.unregister(process.stdout)
             if stop.is_set():
                 cut_short = "It was stopped."

@@ -65,23 +65,25 @@ class Sandbox:
 
     def _bubblewrap(self, toolchains: Sequence[Path]) -> list[str]:
         root, home, network = self.workspace.root, self.workspace.home.resolve(), self.settings.sandbox_network
-        of_etc = [file for name in _OF_ETC + _FOR_THE_NETWORK * network for file in Path("/etc").glob(name)]
+        names = _OF_ETC + _FOR_THE_NETWORK if network else _OF_ETC
+        of_etc = [file for name in names for file in Path("/etc").glob(name)]
         visible = [
             *map(Path, _SYSTEM),
             *of_etc,
             *toolchains,
             *(one.expanduser() for one in self.settings.sandbox_paths),
         ]
-        words = [shutil.which("bwrap") or "bwrap", "--unshare-all", *["--share-net"] * network, "--die-with-parent"]
-        words += ["--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+        words = [shutil.which("bwrap") or "bwrap", "--unshare-all", *(["--share-net"] if network else [])]
+        words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
         for path in dict.fromkeys(visible):
             words += ["--ro-bind-try", str(path), str(path)]
-        if any(map(home.is_relative_to, visible)):
+        if any(map(home.is_relative_to, visible)):  # Covered first, since the workspace may lie inside it.
             words += ["--tmpfs", str(home)]
         words += ["--bind", str(root), str(root)]
         for path, is_writable in self._pinned().items():
             words += ["--bind" if is_writable else "--ro-bind", str(path), str(path)]
-        if self.workspace.hidden:
+        if self.workspace.hidden:  # Covered last, since it lies inside the workspace.
             words += ["--tmpfs", str(home)]
         return [*words, "--remount-ro", "/", "--chdir", str(root), "--"]
 

@@ -53,6 +53,7 @@ def words_of(command: str, whitelist: Whitelist) -> list[str]:
         raise InputError("There is no shell, so pipes, redirection and chains are refused. Run one program at a time.")
     if words[0] not in whitelist:
         raise InputError(f"{words[0]} is not on the whitelist. Only the user can add it, with /whitelist add.")
-    if (allowed := whitelist[words[0]]) and (words[1:] or [""])[0] not in allowed:
+    allowed, subcommand = whitelist[words[0]], words[1] if len(words) > 1 else ""
+    if allowed and subcommand not in allowed:
         raise InputError(f"The whitelist limits {words[0]} to these subcommands: {', '.join(allowed)}.")
     return words

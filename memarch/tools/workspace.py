@@ -73,14 +73,18 @@ class Workspace:
                 continue
             with suppress(InputError):
                 held = text_of(file, name)
-                for number, line in enumerate(masked(held).split("\n") if wanted in held.casefold() else (), 1):
+                if wanted not in held.casefold():  # Masking is slow, so it is spared where it can be.
+                    continue
+                for number, line in enumerate(masked(held).split("\n"), 1):
                     if wanted in line.casefold():
                         yield f"{name}:{number}: {line.strip()[:200]}"
 
     def named_in(self, message: str) -> dict[str, str]:
         """The text of the files that a message names."""
         found: dict[str, str] = {}
-        for match in _LIKE_A_PATH.finditer(message[:10_000]) if self.folder.exists() else ():
+        if not self.folder.exists():  # Looking would make it.
+            return found
+        for match in _LIKE_A_PATH.finditer(message[:10_000]):
             with suppress(InputError):
                 real = self.resolve(match[1] or match[2])
                 found[self.name_of(real)] = text_of(real, real.name)

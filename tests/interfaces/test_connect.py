@@ -12,7 +12,9 @@ from typer.testing import CliRunner
 from memarch import ConfigError, ToolError
 from memarch.interfaces.cli.main import app
 from memarch.interfaces.connect import trial
-from memarch.interfaces.connect.documents import Json, with_value
+from memarch.interfaces.connect.commented_json import Json
+from memarch.interfaces.connect.documents import with_value
+from tests.support.commands import cli_here
 from tests.support.homes import texts
 
 COMMENTED = """// My servers
@@ -66,18 +68,14 @@ def test_connecting_keeps_the_rest_is_safe_to_repeat_and_is_undone(client, conne
     characters = iter(after.decode())
     assert all(character in characters for character in before)
     load = tomllib.loads if client == "codex" else Json().load
-    assert (
-        load(after.decode("utf-8-sig"))[{"codex": "mcp_servers", "vscode": "servers"}.get(client, "mcpServers")][
-            "memarch"
-        ]
-        == entry
-    )
+    table = {"codex": "mcp_servers", "vscode": "servers"}.get(client, "mcpServers")
+    assert load(after.decode("utf-8-sig"))[table]["memarch"] == entry
 
     connect(client)
     assert file.read_bytes() == after
-    assert [backup.read_bytes().decode() for backup in file.parent.glob(f"{file.name}.*.bak")] == [before] * bool(
-        before
-    )
+    backups = [backup.read_bytes().decode() for backup in file.parent.glob(f"{file.name}.*.bak")]
+    assert backups == ([before] if before else [])
+
     connect(client, "--undo")
     assert file.read_bytes().decode() == before if before else not file.exists()
 
@@ -105,16 +103,15 @@ def test_a_broken_file_is_named_and_nothing_is_written(connect, tmp_path, broken
     assert [file.read_text() for file in (tmp_path / "claude").iterdir()] == [broken]
 
 
-def test_it_asks_first_and_ends_with_a_real_save_that_leaves_nothing(cli, memarch, tmp_path):
+def test_it_asks_first_and_ends_with_a_real_save_that_leaves_nothing(memarch, tmp_path):
     memarch.save("My name is Kit")
-    assert "mcpServers.memarch" in cli("connect", "claude-code", status=1).stderr
+    assert "mcpServers.memarch" in cli_here("connect", "claude-code", status=1).stderr
     assert not (tmp_path / "claude").exists()
-    assert "is connected" in cli("connect", "claude-code", stdin="y\n").stdout
+    assert "is connected" in cli_here("connect", "claude-code", stdin="y\n").stdout
     assert texts(memarch, history=True) == ["My name is Kit"]
 
-    line = json.loads((tmp_path / "claude" / "settings.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0][
-        "command"
-    ]
+    (group,) = json.loads((tmp_path / "claude" / "settings.json").read_text())["hooks"]["SessionStart"]
+    line = group["hooks"][0]["command"]
     assert b"Kit" in subprocess.check_output(
         ["/bin/sh", "-c", line], input=b'{"hook_event_name": "SessionStart"}', env={}
     )

@@ -53,7 +53,9 @@ class Channel:
     def _chat_of(self, user: str) -> Chat | None:
         """The list is read for each message, so taking somebody off it holds at once."""
         if user in self._core.services.settings.users_of(self._name):
-            return self._chats.setdefault(user, Chat(self._core, self._name, user, self._connection))
+            if user not in self._chats:
+                self._chats[user] = Chat(self._core, self._name, user, self._connection)
+            return self._chats[user]
         if user not in self._strangers and len(self._strangers) < STRANGERS_LOGGED:
             self._strangers.add(user)
             self._note(f"ignored the user {user}, who is not in {self._name}_users.", "warning")
@@ -63,12 +65,14 @@ class Channel:
         if not (event.type == "pulse" and event.thread and (event.detail or event.approval)):
             return
         services = self._core.services
+        if not services.settings.channel_notices:
+            return
         text, buttons = f"{event.text}\n\n{event.detail}", []
         run = services.stores.chores.last_run(event.thread.removeprefix(CHORE_THREAD_PREFIX))
         if event.approval and run and run.approval_id:
             text = wording.question_of(event.approval, f'The chore "{run.chore}"')
             buttons = wording.buttons_of(event.approval, run.approval_id, "chore")
-        for user in services.settings.users_of(self._name) if services.settings.channel_notices else ():
+        for user in services.settings.users_of(self._name):
             self._news.submit(self._connection.send, user, text, buttons)
 
     def _note(self, text: str, level: Level) -> None:

@@ -90,11 +90,10 @@ class Chat:
         self._outbox.send(self._user, wording.reply_in(events))
 
     def _ask(self, stop: threading.Event, approval: Approval) -> Answer:
-        question_id, answers = self._question = uuid4().hex[:12], queue.SimpleQueue[Answer]()
-        question, buttons = (
-            wording.question_of(approval, "The model"),
-            wording.buttons_of(approval, question_id, "chat"),
-        )
+        question_id, answers = uuid4().hex[:12], queue.SimpleQueue[Answer]()
+        self._question = question_id, answers
+        question = wording.question_of(approval, "The model")
+        buttons = wording.buttons_of(approval, question_id, "chat")
         try:
             if stop.is_set() or not self._outbox.send(self._user, question, buttons):
                 return "no"

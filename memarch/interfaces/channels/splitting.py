@@ -8,12 +8,15 @@ def pieces(text: str, limit: int) -> Iterator[str]:
     while text:
         head = text[:limit].encode("utf-16-le", "replace")[: 2 * limit].decode("utf-16-le", "ignore")
         if len(head) < len(text):
-            cuts = (
-                head.rfind(gap, len(head) // 2) + len(gap)
-                for gap in ("\n\n", "\n", " ")
-                if gap in head[len(head) // 2 :]
-            )
-            head = head[: next(cuts, len(head))]
+            head = _up_to_a_gap(head)
         if head.strip():
             yield head.rstrip()
         text = text[len(head) :]
+
+
+def _up_to_a_gap(text: str) -> str:
+    """Cut after the widest kind of gap that its second half has."""
+    for gap in ("\n\n", "\n", " "):
+        if (place := text.rfind(gap, len(text) // 2)) >= 0:
+            return text[: place + len(gap)]
+    return text

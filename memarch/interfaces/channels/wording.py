@@ -13,9 +13,11 @@ _VERDICTS = {"stored": "Remembered", "superseded": "Updated", "needs_confirmatio
 
 def reply_in(events: Sequence[Event]) -> str:
     """The answer, and below it what the turn did to memory."""
-    notes = []
+    replies, notes = [], []
     for event in events:
-        if event.type == "notice":
+        if event.reply:
+            replies.append(event.reply.text or ("Stopped." if event.reply.stopped else ""))
+        elif event.type == "notice":
             notes.append(event.text)
         elif event.verdict and event.verdict.outcome in _VERDICTS:
             notes.append(f"{_VERDICTS[event.verdict.outcome]}: {event.verdict.text}")
@@ -24,7 +26,6 @@ def reply_in(events: Sequence[Event]) -> str:
             notes.append(
                 "Forgotten, but not from this chat's own history." + (f" It is still in: {left}." if left else "")
             )
-    replies = [event.reply.text or "Stopped." * event.reply.stopped for event in events if event.reply]
     return "\n\n".join(filter(None, [*replies, "\n".join(notes)])) or "Done."
 
 

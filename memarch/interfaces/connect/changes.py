@@ -3,7 +3,7 @@
 import codecs
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from glob import escape
@@ -29,9 +29,9 @@ def planned(config: Config, undo: bool) -> Change | None:
     with _faults(config.file):
         now = config.file.read_bytes() if config.file.exists() else b""
         content, values = _edited(config, now, undo)
-        for earlier in [b"", *map(Path.read_bytes, _backups(config.file))] if undo else []:
-            with suppress(ValueError):
-                if not _edited(config, earlier, undo=True)[1] and _edited(config, earlier, undo=False)[0] == now:
+        if undo:
+            for earlier in [b"", *map(Path.read_bytes, _backups(config.file))]:
+                if _connecting_made(config, earlier, now):
                     content = earlier
     return Change(config.file, content, values) if values else None
 
@@ -59,6 +59,16 @@ def registered(config: Config) -> Any:
     """The server's entry, as the client will read it."""
     with _faults(config.file):
         return value_at(config.syntax, decode(config.file.read_bytes()), next(iter(config.connecting)))
+
+
+def _connecting_made(config: Config, earlier: bytes, now: bytes) -> bool:
+    """Whether `earlier` has nothing of memarch's, and connecting makes `now` of it."""
+    try:
+        _, removed = _edited(config, earlier, undo=True)
+        connected, _ = _edited(config, earlier, undo=False)
+    except ValueError:
+        return False
+    return not removed and connected == now
 
 
 def _edited(config: Config, content: bytes, undo: bool) -> tuple[bytes, dict[str, Any]]:

@@ -14,7 +14,8 @@ from typing import Any
 from platformdirs import user_config_path
 
 from memarch.importers.histories import claude_folder, codex_folder
-from memarch.interfaces.connect.documents import Json, Keys, Syntax, Toml
+from memarch.interfaces.connect.commented_json import Json
+from memarch.interfaces.connect.documents import Keys, Syntax, Toml
 
 NAME = "memarch"
 HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "SessionEnd")
@@ -41,14 +42,12 @@ def configs_of(client: str, home: Path, hooks: bool = True) -> list[Config]:
     server = entry | {"command": command, "args": [*arguments, "mcp", "--client", client]}
 
     def with_server(old: Any) -> dict[str, Any]:
+        """The user's own options, variables and --tools stay."""
         kept = {key: value for key, value in dict(old or {}).items() if key != "url"}
         was = list(kept.get("args") or [])
         tool_sets = was[was.index("--tools") :][:2] if "--tools" in was else []
-        return (
-            kept
-            | server
-            | {"args": [*server["args"], *tool_sets], "env": dict(kept.get("env") or {}) | {"MEMARCH_HOME": str(home)}}
-        )
+        env = dict(kept.get("env") or {}) | {"MEMARCH_HOME": str(home)}
+        return kept | server | {"args": [*server["args"], *tool_sets], "env": env}
 
     def with_hook(groups: Any) -> Any:
         line = shlex.join([command, *arguments, "--home", str(home), "hook"])

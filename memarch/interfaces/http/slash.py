@@ -83,8 +83,9 @@ def slash_routes(turns: Turns, conversations: Conversations) -> APIRouter:
         wanted, chat.wanted = chat.wanted, None
         if wanted is None:
             return output
-        options = {"domain": output.domain, "task": wanted[1], "attachments": chat.take_attachments()}
-        run = await turns.start(wanted[0], thread, False, chat.note_reply, **options)
+        message, task = wanted
+        options = {"domain": output.domain, "task": task, "attachments": chat.take_attachments()}
+        run = await turns.start(message, thread, False, chat.note_reply, **options)
         return output.model_copy(update={"output": (await run.result()).text})
 
     return routes
