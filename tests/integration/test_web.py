@@ -181,7 +181,7 @@ def test_the_chat_takes_files_choices_commands_and_undo(page, server, call):
     dropped = page.evaluate_handle(
         """() => {
             const data = new DataTransfer();
-            data.items.add(new File(["dropped words"], "a.txt"));
+            data.items.add(new File(["dropped words, caf", new Uint8Array([0xe9])], "a.txt"));
             data.items.add(new File([new Uint8Array(9)], "b.png"));
             return data;
         }"""
@@ -192,7 +192,7 @@ def test_the_chat_takes_files_choices_commands_and_undo(page, server, call):
     say(page, "I moved to Lisbon")
     press(last_turn(page), "Undo")
     expect(page.get_by_label("Changes to memory")).to_have_count(0)
-    assert "dropped words" in server.prompt
+    assert "dropped words, café" in server.prompt
     assert [one["text"] for one in call("list_memories")["memories"]] == ["I live in Porto"]
 
     page.get_by_label("Model").select_option("other")

@@ -37,7 +37,9 @@ function Greeting({ conversation }) {
 }
 
 function Turns({ conversation }) {
-  const [scroller, follows, { turns }] = [useRef(), useRef(true), conversation];
+  const scroller = useRef();
+  const follows = useRef(true);
+  const { turns } = conversation;
   const top = useRef(0);
   // It follows the reply until the user scrolls up, and again once they are back at the end.
   function onScroll({ target: { scrollHeight, scrollTop, clientHeight } }) {
@@ -46,7 +48,9 @@ function Turns({ conversation }) {
     top.current = scrollTop;
   }
   useLayoutEffect(() => void (follows.current = true), [turns.at(-1)?.key]);
-  const follow = () => void (follows.current && (scroller.current.scrollTop = scroller.current.scrollHeight));
+  function follow() {
+    if (follows.current) scroller.current.scrollTop = scroller.current.scrollHeight;
+  }
   useLayoutEffect(follow);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(follow);
@@ -72,8 +76,9 @@ function Thread({ conversation, onThreads }) {
   useEffect(() => void conversation.load().catch(complain), []);
   const [isDragging, dropHandlers] = useDrop(conversation.draft);
   const said = conversation.turns.find((turn) => !turn.isCommand);
-  const erase = async () =>
-    (await forget("forget_thread", conversation.where, "this thread")) && go("chat", newThreadName());
+  async function erase() {
+    if (await forget("forget_thread", conversation.where, "this thread")) go("chat", newThreadName());
+  }
   return html`<main class="thread" ...${dropHandlers}>
     <header>
       <${Button} kind="plain on-phone" icon="threads" label="Threads" onClick=${onThreads} />
@@ -87,7 +92,8 @@ function Thread({ conversation, onThreads }) {
 }
 
 export function Chat({ thread: asked }) {
-  const [where, [areThreadsOpen, setThreadsOpen]] = [useStore(domain), useState(false)];
+  const where = useStore(domain);
+  const [areThreadsOpen, setThreadsOpen] = useState(false);
   const thread = useMemo(() => asked || lastThreads.get(where) || newThreadName(), [asked, where]);
   useEffect(() => {
     lastThreads.set(where, thread);

@@ -5,11 +5,13 @@ import { html, useEffect, useState } from "../lib/preact.js";
 import { go } from "../lib/router.js";
 import { confirm } from "../ui/dialogs.js";
 
+const unquoted = (text) => (/^("[^"]*"|'[^']*')$/.test(text) ? text.slice(1, -1) : text);
+
 /** A task is sent as a turn, so that its steps stream and its approvals can be answered. */
 export async function submit(conversation, { text, files }) {
   const line = text.trim();
-  const [, goal, , check] = line.match(/^\/run\s+(.+?)(?:\s--check\s+(["']?)(.+)\2)?$/s) ?? [];
-  if (goal) return conversation.send(goal, { files, task: { check } });
+  const [, goal, check] = line.match(/^\/run\s+(.+?)(?:\s--check\s+(.+))?$/s) ?? [];
+  if (goal) return conversation.send(goal, { files, task: { check: check && unquoted(check) } });
   if (!/^\/[a-z]+( |$)/.test(line)) return conversation.send(line, { files });
   conversation.draft.set({ text: "", files });
   if (line === "/review") return go("memory", "review");
@@ -27,14 +29,19 @@ export async function submit(conversation, { text, files }) {
 
 export function useSuggestions(text, write) {
   const all = useLoad(() => get("commands"), [], { live: false }).data?.commands ?? [];
-  const [[active, setActive], [isDismissed, setDismissed]] = [useState(0), useState(false)];
-  useEffect(() => void (setActive(0), setDismissed(false)), [text]);
+  const [active, setActive] = useState(0);
+  const [isDismissed, setDismissed] = useState(false);
+  useEffect(() => {
+    setActive(0);
+    setDismissed(false);
+  }, [text]);
   const matching = /^\/[a-z]*$/.test(text) && !isDismissed ? all.filter((one) => one.name.startsWith(text)) : [];
   const shown = matching.toSorted((a, b) => (b.name === text) - (a.name === text));
   const pick = (command) => write(`${command.name} `);
 
   function takes(event) {
-    const [move, chosen] = [{ ArrowDown: 1, ArrowUp: shown.length - 1 }[event.key], shown[active]];
+    const move = { ArrowDown: 1, ArrowUp: shown.length - 1 }[event.key];
+    const chosen = shown[active];
     if (!chosen || event.shiftKey) return false;
     if (move !== undefined) setActive((active + move) % shown.length);
     else if (event.key === "Escape") setDismissed(true);

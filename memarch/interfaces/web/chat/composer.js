@@ -14,7 +14,8 @@ export function focusMessage() {
 }
 
 export function Composer({ conversation }) {
-  const [draft, box] = [useStore(conversation.draft), useRef()];
+  const draft = useStore(conversation.draft);
+  const box = useRef();
   const write = (text) => conversation.draft.set({ ...conversation.draft.get(), text });
   const suggestions = useSuggestions(draft.text, write);
   const stop = () => conversation.stop().catch(complain);

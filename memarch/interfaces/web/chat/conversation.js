@@ -168,14 +168,8 @@ class Conversation {
     this.#redraw();
   }
 
-  #end(turn, reply) {
-    Object.assign(turn, {
-      id: reply.turn,
-      model: reply.model,
-      usage: reply.usage,
-      stopped: reply.stopped,
-      task: reply.task,
-    });
+  #end(turn, { turn: id, model, usage, stopped, task }) {
+    Object.assign(turn, { id, model, usage, stopped, task });
   }
 
   #redraw() {

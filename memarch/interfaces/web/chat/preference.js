@@ -17,7 +17,8 @@ const TEMPERATURES = [
 ];
 
 export function Preference({ preference }) {
-  const [chosen, models] = [useStore(preference), useLoad(() => call("list_models")).data?.models];
+  const chosen = useStore(preference);
+  const models = useLoad(() => call("list_models")).data?.models;
   const choose =
     (name, read) =>
     ({ target }) =>

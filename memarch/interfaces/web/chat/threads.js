@@ -22,7 +22,9 @@ async function find(query, limit) {
 }
 
 export function Threads({ current, isOpen, setOpen }) {
-  const [[typed, setTyped], [limit, setLimit], panel] = [useState(""), useState(PAGE), useRef()];
+  const [typed, setTyped] = useState("");
+  const [limit, setLimit] = useState(PAGE);
+  const panel = useRef();
   const query = useSettled(typed.trim());
   function onKey(event) {
     if (event.key === "Escape") setOpen(false);

@@ -3,13 +3,14 @@ import { domain } from "./api.js";
 import { useEffect, useState } from "./preact.js";
 import { store, useStore } from "./store.js";
 
-export const revision = store(0);
+const revision = store(0);
 export const refresh = () => revision.set(revision.get() + 1);
 
 /** Gives `{data, error}`, and keeps the old data on show while the new is on its way. */
 export function useLoad(load, inputs = [], { live = true } = {}) {
   const [state, setState] = useState({});
-  const [changes, where] = [useStore(revision), useStore(domain)];
+  const changes = useStore(revision);
+  const where = useStore(domain);
   useEffect(() => {
     let isWanted = true;
     load().then(

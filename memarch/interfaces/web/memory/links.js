@@ -58,7 +58,8 @@ function Group({ points, memories, links, room }) {
 }
 
 function Graph({ memories, links }) {
-  const [card, [room, setRoom]] = [useRef(), useState(Infinity)];
+  const card = useRef();
+  const [room, setRoom] = useState(Infinity);
   const groups = useMemo(() => place(links), [JSON.stringify(links)]);
   const drawn = memories.filter((memory) => groups.some((points) => points.has(memory.id)));
   useLayoutEffect(() => {

@@ -47,7 +47,8 @@ function upright(points) {
 
 /** For each group of linked nodes, a point by id, in units of one link's length. A graph always gets the same picture. */
 export function place(links) {
-  const [apart, groups] = [distances(links), []];
+  const apart = distances(links);
+  const groups = [];
   for (const [id, reached] of apart) {
     if (!groups.some((group) => group.has(id))) groups.push(upright(settled([...reached.keys()], apart)));
   }

@@ -79,7 +79,8 @@ function Facts({ facts, first, time }) {
 }
 
 export function Timeline() {
-  const [[date, setDate], [limit, setLimit]] = [useState(""), useState(PAGE)];
+  const [date, setDate] = useState("");
+  const [limit, setLimit] = useState(PAGE);
   const asked = useSettled(date);
   const latest = useLoad(() => callInDomain("memory_timeline", { limit }), [limit]);
   const then = useLoad(
@@ -91,7 +92,8 @@ export function Timeline() {
       return html`<${Empty} icon="step" title="No facts yet"
         >When a fact changes, you will see here what it was, and until when.<//
       >`;
-    const [first, shown] = [startOf(facts), (date && then.data?.facts) || facts];
+    const first = startOf(facts);
+    const shown = (date && then.data?.facts) || facts;
     return html`
       <${AsOf} date=${date} setDate=${setDate} first=${first} />
       <${Facts} facts=${shown} first=${first} time=${date ? endOf(date) : undefined} />

@@ -17,10 +17,6 @@ export const reasonOf = (verdict) => verdict.reason.replace(/ Save it again with
 export function announce(verdict) {
   const label = OUTCOMES[verdict.outcome];
   if (verdict.outcome === "rejected") throw new Error(`${label}. ${reasonOf(verdict)}`);
-  toast(
-    verdict.outcome === "stored"
-      ? `${label}.`
-      : `${label}. ${reasonOf(verdict)}${verdict.review ? " It waits in Review." : ""}`,
-  );
-  return verdict;
+  if (verdict.outcome === "stored") toast(`${label}.`);
+  else toast(`${label}. ${reasonOf(verdict)}${verdict.review ? " It waits in Review." : ""}`);
 }

@@ -22,7 +22,8 @@ function parsed(text) {
 
 function change(name, schema, value) {
   const { type, format, enum: choices } = schema.anyOf?.[0] ?? schema;
-  const [isSecret, initial] = [format === "password", value === null ? "" : asText(value)];
+  const isSecret = format === "password";
+  const initial = value === null ? "" : asText(value);
   const options = type === "boolean" ? ["true", "false"] : choices && [["", "The default"], ...choices];
   const control = {
     options,
@@ -39,7 +40,8 @@ function change(name, schema, value) {
 }
 
 function Setting({ name, schema, config }) {
-  const [value, isFixed] = [config.settings[name], name === "home" || config.overridden.includes(name)];
+  const value = config.settings[name];
+  const isFixed = name === "home" || config.overridden.includes(name);
   return html`<${Row}
     title=${html`${name} ${value !== null && html`<code>${shorten(asText(value), 80)}</code>`}`}
     about=${html`<${Told} text=${schema.description} />`}

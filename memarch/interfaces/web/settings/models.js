@@ -50,15 +50,8 @@ function edit(model) {
 }
 
 async function research({ name }) {
-  if (
-    !(await confirm(
-      `Research ${name}?`,
-      html`<p>This makes one call to a chat model, to ask what it knows of this one.</p>`,
-      "Ask",
-      "primary",
-    ))
-  )
-    return;
+  const warning = html`<p>This makes one call to a chat model, to ask what it knows of this one.</p>`;
+  if (!(await confirm(`Research ${name}?`, warning, "Ask", "primary"))) return;
   const { asked, notes, strengths, weaknesses } = await call("research_model", { name });
   const opinion = html`<${Facts}
     of=${{ Notes: notes, Strengths: strengths.join(", "), Weaknesses: weaknesses.join(", ") }}

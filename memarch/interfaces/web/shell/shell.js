@@ -63,7 +63,9 @@ function announce({ type, text, detail }) {
 export function Shell() {
   const [first, second] = useStore(route);
   const section = Object.hasOwn(VIEWS, first) ? first : "chat";
-  const [isFirstRun, connected, waiting] = [useFirstRun(), useStore(isConnected), useLoad(loadWaiting).data ?? {}];
+  const isFirstRun = useFirstRun();
+  const connected = useStore(isConnected);
+  const waiting = useLoad(loadWaiting).data ?? {};
   useEffect(listen, []);
   useEffect(() => lastEvent.subscribe(announce), []);
   useEffect(() => void (document.title = `${capital(section)} · memarch`), [section]);

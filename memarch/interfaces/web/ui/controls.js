@@ -39,7 +39,7 @@ export function Button({ action, icon, label, kind = "", children, ...rest }) {
 }
 
 /** An empty field is left out, a number is a number, and a checkbox is true or false. */
-export function valuesOf(form) {
+function valuesOf(form) {
   const read = (field) => ({ checkbox: field.checked, number: field.valueAsNumber })[field.type] ?? field.value.trim();
   const given = [...form.elements].filter((field) => field.name && field.value.trim());
   return Object.fromEntries(given.map((field) => [field.name, read(field)]));

@@ -37,7 +37,9 @@ export function confirm(title, content, yes, kind = "primary danger") {
 }
 
 function Dialog({ dialog }) {
-  const [element, result, id] = [useRef(), useRef(), useId()];
+  const element = useRef();
+  const result = useRef();
+  const id = useId();
   useLayoutEffect(() => element.current.showModal(), []);
   function close(value) {
     result.current = value;

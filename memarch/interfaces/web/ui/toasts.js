@@ -21,7 +21,8 @@ export const complain = (error) => toast(error.message, "danger");
 export const copy = (text) => navigator.clipboard.writeText(text).then(() => toast("Copied."), complain);
 
 export function Toasts() {
-  const [shown, element] = [useStore(toasts), useRef()];
+  const shown = useStore(toasts);
+  const element = useRef();
   useEffect(() => {
     // Opening it again puts it above any dialog.
     element.current.togglePopover(false);

@@ -19,13 +19,13 @@ async function remove(name) {
     await call("remove_chore", { name });
 }
 
+function scheduleOf(chore) {
+  if (chore.interval_seconds) return every(chore.interval_seconds);
+  return chore.cron ? `Cron ${chore.cron}` : "Only when asked";
+}
+
 function Chore({ chore }) {
   const { name, enabled, last_run: last } = chore;
-  const schedule = chore.interval_seconds
-    ? every(chore.interval_seconds)
-    : chore.cron
-      ? `Cron ${chore.cron}`
-      : "Only when asked";
   const answer = (given) => call("answer_chore", { name, answer: given, approval_id: last.approval_id });
   return html`<section class="card stack" aria-label=${name}>
     <div>
@@ -35,7 +35,7 @@ function Chore({ chore }) {
       </h3>
       ${chore.description !== name && html`<p>${chore.description}</p>`}
       <small
-        >${dotted(schedule, chore.due_at && `next ${fromNow(chore.due_at)}`, chore.specialist, `up to ${count(chore.max_tokens, "token")}`, `in ${chore.domain}`)}</small
+        >${dotted(scheduleOf(chore), chore.due_at && `next ${fromNow(chore.due_at)}`, chore.specialist, `up to ${count(chore.max_tokens, "token")}`, `in ${chore.domain}`)}</small
       >
     </div>
     ${last?.approval && html`<${Approval} key=${last.approval_id} approval=${last.approval} scope="for this chore" onAnswer=${answer} />`}
