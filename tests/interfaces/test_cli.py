@@ -187,8 +187,9 @@ def test_a_file_that_cannot_be_attached_is_refused_at_once_and_costs_no_message(
     assert (told.count("cannot be used"), "is not text" in told, texts(memarch)) == (2, True, ["I live in Porto"])
 
 
-def test_a_stopped_task_goes_on_in_its_own_domain(server, model_in_environment):
+def test_a_stopped_task_goes_on_in_its_own_domain_and_workspace(server, model_in_environment, tmp_path):
     server.will('{"steps": ["Think"]}', Say("Half", finish="length"))
     hint = cli_here("run", "Think it over", "--domain", "work", "--thread", "t", status=1).stderr
     assert "`memarch run --resume --thread t`" in hint
+    assert "another workspace" in cli_here("run", "--resume", "--thread", "t", "--workspace", tmp_path, status=1).stderr
     assert json.loads(cli_here("run", "--resume", "--thread", "t", "--json").stdout)["task"]["status"] == "done"

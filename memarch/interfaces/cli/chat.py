@@ -13,6 +13,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from memarch.interfaces.cli import display
 from memarch.interfaces.cli.conversation import Conversation
 from memarch.interfaces.cli.opening import CLIENT
+from memarch.interfaces.cli.preloading import preloading
 from memarch.interfaces.cli.review import go_through
 from memarch.interfaces.cli.slash import COMMANDS, is_command, run_command
 from memarch.records.errors import InputError, MemarchError
@@ -99,7 +100,8 @@ class _Terminal:
             if self._session is None:
                 return input().strip()
             display.out.print()
-            return self._session.prompt().strip()
+            with preloading(has_model=bool(self._models)):
+                return self._session.prompt().strip()
         except KeyboardInterrupt:
             return "" if self._session else None
         except EOFError:
