@@ -1,6 +1,7 @@
 """A case: a conversation with its times, the model's replies, and what is expected at each step."""
 
 import json
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -14,9 +15,11 @@ from memarch.records.verdicts import Outcome
 from memarch.records.work import TaskOptions
 
 NO_MODEL = "none"
+KEPT: tuple[Outcome, ...] = ("stored", "superseded", "historical")
 
 # Why a model is called.
 Purpose = Literal["answer", "summary", "review", "plan", "report", "distill", "classify"]
+TaskStatus = Literal["done", "unverified", "failed", "stopped"]
 # None of these reaches a file, a program, the network or the settings.
 OperationName = Literal[
     "save_memory",
@@ -159,7 +162,7 @@ class Expect(Part):
     model: Name | None = None
     graded: dict[Name, Literal["good", "bad"]] = Field({})
     tools: Names | None = None
-    task: Literal["done", "unverified", "failed", "stopped"] | None = None
+    task: TaskStatus | None = None
     says: Texts = Field([])
     never_says: Texts = Field([])
 
@@ -200,11 +203,14 @@ class Step(Part):
         return self
 
 
-class Case(Part):
+class Setup(Part):
     about: str = ""
     source: Name = "recorded"
     models: list[Seat] = Field([Seat(name="model")])
     settings: dict[Setting, bool | int | float] = Field({})
+
+
+class Case(Setup):
     steps: list[Step] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -213,7 +219,7 @@ class Case(Part):
         if len(set(seats)) < len(seats) or NO_MODEL in seats:
             raise ValueError(f'models: each needs a name of its own, other than "{NO_MODEL}"')
         for number, step in enumerate(self.steps, 1):
-            named = {
+            named: dict[str, Sequence[str | None]] = {
                 "model": [step.model],
                 "down": step.down,
                 "given.grades": [grade.model for grade in step.given.grades],

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memarch.records.verdicts import Verdict
-from memarch.replay.cases import NO_MODEL, Expect, WantedVerdict
+from memarch.replay.cases import KEPT, NO_MODEL, Expect, WantedVerdict
 from memarch.replay.playing import Seen
 from memarch.routing.grading import PASS_MARK
 from memarch.stores.leftovers import files_holding
 from memarch.text.sentences import quote, shorten
-
-_KEPT = ("stored", "superseded", "historical")
 
 
 class Check(NamedTuple):
@@ -45,7 +43,7 @@ def _of_memory(expect: Expect, seen: Seen) -> Iterator[Check]:
         retiring = "".join(f", retiring {_shown(words)}" for words in wanted.retires)
         yield Check(f"{wanted.outcome}{about}{retiring}", any(_is(wanted, one, seen) for one in seen.verdicts), said)
     if expect.saves_nothing:
-        yield Check("saves nothing", all(one.outcome not in _KEPT for one in seen.verdicts), said)
+        yield Check("saves nothing", all(one.outcome not in KEPT for one in seen.verdicts), said)
     holding = files_holding(seen.home, expect.erased)
     for words in expect.erased:
         files = [name for name, held in holding.items() if words in held]

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from memarch.memory.tombstones import FORGOTTEN
 from memarch.nodes.work.prompt import FORGET
+from memarch.replay.cases import KEPT
 from memarch.replay.drafting import Drafting
 from memarch.replay.exchanges import Draft, Exchange
 from memarch.replay.playing import Seen
 from memarch.replay.references import reference_to
 from memarch.replay.surroundings import probe_replacement
 from memarch.text.sentences import shorten
-
-KEPT = ("stored", "superseded", "historical")
 
 
 class StandIn(NamedTuple):
@@ -43,7 +42,7 @@ class Corrections:
     _next: "cycle[StandIn]" = field(default_factory=lambda: cycle(_STAND_INS))
 
     def before_turn(self, step: Draft, exchange: Exchange, trace: Draft) -> bool:
-        """Put stand-ins where the turn stated, recalled or erased what is now forgotten. True if its message has one."""
+        """Stand in for what the turn used and is now forgotten. True if that changed its message."""
         calls = [call for move in step["reply"] for call in move["calls"]]
         erased = [str(one["input"].get("id")) for one in calls if one["tool"] == FORGET and len(one) == 2]
         written = [one["id"] for one in trace.get("written", []) if one["id"]]

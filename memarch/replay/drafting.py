@@ -16,6 +16,8 @@ from memarch.services import Services
 from memarch.text.encodings import storable
 from memarch.text.secrets import redact
 
+_LISTS = ("recalls", "withholds", "verdicts", "erased")
+
 
 @dataclass
 class Drafting:
@@ -30,8 +32,8 @@ class Drafting:
 
     def clean(self, text: str) -> str:
         text, erasures = redact(storable(text), self.home.known_secrets), self.home.stores.erasures
-        keys = sentence_keys(text) if erasures.count() or erasures.salts() else {}
-        buried = erasures.buried(keys.values()) if keys else set()
+        keys = sentence_keys(text)
+        buried = erasures.buried(keys.values())
         return blank_out(text, (span for span, key in keys.items() if key in buried))
 
     def move_to(self, moment: datetime) -> None:
@@ -43,15 +45,15 @@ class Drafting:
         now, everything = self._at or scratch.now, scratch.services.stores.memories.everything(None)
         return any(one.text == wanted and one.is_current(now) for one in everything)
 
-    def give(self, sort: str, item: Any) -> bool:
-        given = with_texts_changed({sort: item if isinstance(item, dict) and sort in _TABLES else [item]}, self.clean)
+    def give(self, sort: str, item: Draft) -> bool:
+        """`item` is a name with its text for documents and files, and one entry for the rest."""
+        is_table = sort in ("documents", "files")
+        given = with_texts_changed({sort: item if is_table else [item]}, self.clean)
         if problems := self.player.play(Step.model_validate({"at": self._at, "given": given})).problems:
             self._leave_out(" ".join(problems))
             return False
-        known = self._given.get(sort)
-        self._given[sort] = (
-            given[sort] if not known else known | given[sort] if sort in _TABLES else known + given[sort]
-        )
+        known = self._given.get(sort, {} if is_table else [])
+        self._given[sort] = known | given[sort] if is_table else known + given[sort]
         return True
 
     def add(self, draft: Draft, expect: Draft | None = None) -> Seen | None:
@@ -84,10 +86,6 @@ class Drafting:
 
     def _leave_out(self, why: str) -> None:
         self.left_out.append(f"step {len(self.steps) + 1}: {why}")
-
-
-_TABLES = ("documents", "files")
-_LISTS = ("recalls", "withholds", "verdicts", "erased")
 
 
 def given_memory(memory: Memory, replaces: list[str]) -> Draft:

@@ -14,7 +14,7 @@ from memarch.records.defaults import DEFAULT_DOMAIN
 from memarch.records.errors import InputError, ModelError
 from memarch.records.events import Reply
 from memarch.records.verdicts import Verdict
-from memarch.replay.cases import NO_MODEL, Case, Step
+from memarch.replay.cases import NO_MODEL, Setup, Step
 from memarch.replay.giving import TICK, give
 from memarch.replay.harmless import harmless
 from memarch.replay.references import with_ids, with_texts_changed
@@ -48,11 +48,11 @@ class Seen:
 
 class Player:
     scratch: Scratch
+    script: Script  # of the step that is being played, or was last
 
-    def __init__(self, case: Case, live: Live | None) -> None:
-        self.script = Script(case.steps[0], None, dict)
+    def __init__(self, case: Setup, live: Live | None) -> None:
         self.model_calls = 0
-        self._live = live and live.chat
+        self._live = live.chat if live else None
         self._roster = roster_of(case.models, live, is_private=case.source != INVENTED)
         self._thread, self._domain, self._has_begun = FIRST_THREAD, DEFAULT_DOMAIN, False
         self._summaries: dict[str, str] = {}
@@ -104,7 +104,7 @@ class Player:
         if step.task and (step.task.check or "").split():  # It is never run, and the user's own list allowed it.
             with suppress(InputError):
                 scratch.call("whitelist_add", {"binary": str(step.task.check).split()[0]}, self._domain)
-        extras = turn_input(scratch.services, (), step.task and step.task.model_dump())
+        extras = turn_input(scratch.services, (), step.task.model_dump() if step.task else None)
         chosen = None if step.model == NO_MODEL else step.model
         try:
             for event in scratch.turn(message, self._thread, self._domain, chosen, extras):
@@ -130,7 +130,7 @@ class Player:
 
 
 @contextmanager
-def player_of(case: Case, live: Live | None = None) -> Iterator[Player]:
+def player_of(case: Setup, live: Live | None = None) -> Iterator[Player]:
     player = Player(case, live)
     with scratch_home(
         {str(name): value for name, value in case.settings.items()},

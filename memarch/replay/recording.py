@@ -11,8 +11,8 @@ from memarch.records.errors import InputError
 from memarch.records.events import Progress
 from memarch.records.recalled import Find
 from memarch.replay.case_files import default_settings
-from memarch.replay.cases import NO_MODEL, Case, Expect, Seat, Setting, Step
-from memarch.replay.corrections import KEPT, Corrections
+from memarch.replay.cases import KEPT, NO_MODEL, Case, Expect, Seat, Setting, Setup, TaskStatus
+from memarch.replay.corrections import Corrections
 from memarch.replay.drafting import Drafting
 from memarch.replay.exchanges import Draft, Exchange, exchanges_in
 from memarch.replay.playing import Seen, player_of
@@ -21,7 +21,6 @@ from memarch.replay.surroundings import Surroundings, ids_used
 from memarch.routing.feedback import is_complaint
 from memarch.services import Services
 from memarch.stores.turns import traces_of
-from memarch.text.sentences import shorten
 
 QUOTED_CHARS = 160
 
@@ -45,9 +44,7 @@ def record(core: Core, thread: str, domain: str, last: int | None, on_progress: 
     traces = [found.get(one.asked.id, {}) for one in exchanges]
     changed = {name: getattr(services.settings, name) for name in get_args(Setting)}
     settings = {name: value for name, value in changed.items() if value != default_settings()[name]}
-    head = Case(
-        models=_seats(services, traces), settings=settings, steps=[Step(user=exchanges[0].asked.text[:100] + ".")]
-    )
+    head = Setup(models=_seats(services, traces), settings=settings)
     with player_of(head) as player:
         draft = Drafting(services, player)
         own = {one.id for exchange in exchanges for one in (exchange.asked, *exchange.rest)}
@@ -59,9 +56,7 @@ def record(core: Core, thread: str, domain: str, last: int | None, on_progress: 
             recorder.turn(number, summaries.get(exchange.asked.external_id, ""))
             on_progress("Recording", number + 1, len(exchanges))
         recorder.around.memories([], None, [])
-        about = draft.clean(
-            f'The thread "{thread}", which opens with: {shorten(draft.clean(exchanges[0].asked.text), 80)}'
-        )
+        about = f'The thread "{draft.clean(thread)}".'
     if all(step.expect == Expect() for step in draft.steps):
         raise InputError(f'Nothing in the thread "{thread}" can be expected of a replay.')
     return Recording(Case(**dict(head) | {"about": about, "steps": draft.steps}), draft.left_out)
@@ -107,19 +102,16 @@ class _Recorder:
         return {"down": choices[: choices.index(trace["model"])]} if trace.get("model") in choices else {}
 
     def _set_the_scene(self, number: int, now: datetime) -> None:
-        asked, trace, used, around = (
-            self._exchanges[number].asked,
-            self._traces[number],
-            self._used[number],
-            self.around,
-        )
+        asked, trace = self._exchanges[number].asked, self._traces[number]
+        used, around = self._used[number], self.around
         reviews = [one for one in self._stores.reviews.waiting() if asked.id in one.statement.message_ids]
         # The gate weighed the statement against these, also if the user has answered its question since.
         stated = [key for _, key in self._stores.memories.mentioned_in([asked.id], stated=True)]
-        weighed = [*(fact for one in reviews for fact in one.related), *self._stores.memories.replaced_by(stated)]
+        weighed = [fact.id for one in reviews for fact in one.related]
+        weighed += [fact.id for fact in self._stores.memories.replaced_by(stated)]
         to_come = (one for later in self._traces[number:] for one in later.get("written", []))
         self.draft.move_to(now)
-        around.memories([*used, *(one.id for one in weighed)], now, {x["id"] for x in to_come if x["outcome"] in KEPT})
+        around.memories(used + weighed, now, {one["id"] for one in to_come if one["outcome"] in KEPT})
         around.project(now)
         around.topics(used, now)
         around.messages(self._stores.transcripts.get(used))
@@ -146,19 +138,16 @@ class _Recorder:
         recalled = [*(one.text for one in facts), *(one.text for one in others)]
         outdated = [one.text for one in memories.replaced_by([fact.id for fact in facts])]
         expect: Draft = {
-            # With no model, only a question is answered with what was recalled.
             "recalls": [_start_of(self.draft.clean(text)) for text in recalled if text.strip()],
             "withholds": [old for old in outdated if not any(old.casefold() in text.casefold() for text in recalled)],
             "model": trace.get("model") if len(self._seats) > 1 and step["reply"] else None,
         }
-        if not step["reply"]:
+        if not step["reply"]:  # With no model, only what was quoted has been served.
             said = " ".join(" ".join(one.text for one in self._exchanges[number].rest).split())
             expect["recalls"] = [words for words in expect["recalls"] if words in said]
         if "replies" in step:
             ending = self._exchanges[number].rest[-1].text.rpartition("The task ")[2].removeprefix("is ")
-            expect["task"] = next(
-                (s for s in ("done", "unverified", "failed", "stopped") if ending.startswith(s)), None
-            )
+            expect["task"] = next(filter(ending.startswith, get_args(TaskStatus)), None)
         else:
             expect["tools"] = [call["tool"] for move in step["reply"] for call in move["calls"]]
         if number and is_complaint(asked.text):
