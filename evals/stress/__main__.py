@@ -33,7 +33,7 @@ def stress(folders: Folders, kills: int, seed: int) -> dict[str, Any]:
         "kills": killer.killed_in.total(),
         "kills by the work under way": dict(killer.killed_in.most_common()),
         "kills inside Chroma": journal.counts["kills inside Chroma"],
-        "most vectors given to Chroma at a kill": max(killer.index_sizes, default=0),
+        "most vectors in Chroma at a kill": max(killer.index_sizes, default=0),
         "calls acknowledged": {kind: journal.counts[kind] for kind in SHARES},
         "facts checked": len(journal.kept_facts()),
         "messages checked": len(journal.messages),

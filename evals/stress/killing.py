@@ -6,11 +6,12 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from multiprocessing.process import BaseProcess
 from random import Random
 
 from evals.stress.worker import SHARES, Folders, work
-from memarch.stores.chroma import ChromaDirectory
+from memarch.stores.bundle import Stores
 from memarch.stores.home import Home
 
 WORKERS = 4
@@ -28,11 +29,11 @@ class Stalled(Exception):
 class Killer:
     def __init__(self, folders: Folders, seed: int) -> None:
         self._folders, self._seed, self._chance = folders, seed, Random(seed)
-        self._journal, self._chroma = folders.journal(), ChromaDirectory(Home(folders.home))
+        self._journal = folders.journal()
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload(_PRELOADED)
         self._workers: dict[int, BaseProcess] = {}
-        self._started = 0
+        self._started = self._last_slot = 0
         self.killed_in: Counter[str] = Counter()
         self.index_sizes: list[int] = []  # At each kill.
 
@@ -41,7 +42,10 @@ class Killer:
             for slot in range(WORKERS):
                 self._start(slot)
             for number in range(kills):
-                self._kill_during(AIMS[number % len(AIMS)])
+                if (aim := AIMS[number % len(AIMS)]) == "start":
+                    self._kill_the_newest()
+                else:
+                    self._kill_during(aim)
                 print(f"Kill {number + 1} of {kills}, {len(self._journal.faults)} faults", file=sys.stderr)
             self._folders.stop.touch()
             for worker in self._workers.values():
@@ -56,32 +60,34 @@ class Killer:
                 worker.join()
 
     def _kill_during(self, kind: str) -> None:
-        """At a random share of the time that such work last took. If it ends sooner, the next such work is hit."""
-        journal, share = self._journal, self._chance.random()
-        since = 0 if kind == "start" else time.monotonic()
+        """At a random share of the time that such work last took. Each time that it ends sooner, aim earlier."""
+        journal, share, aimed_at = self._journal, self._chance.random(), time.monotonic()
+        done_before = journal.read().counts[kind]
 
         def due() -> list[int]:
             delay = share * min(journal.seconds.get(kind, 1), 5) / (1 + (journal.counts[kind] - done_before) / 2)
-            begun = {slot: journal.under_way.get(worker.pid or 0) for slot, worker in self._workers.items()}
-            latest = time.monotonic() - delay
-            return [slot for slot, one in begun.items() if one and one["begun"] == kind and since < one["at"] < latest]
+            doing = {slot: journal.under_way.get(worker.pid or 0) for slot, worker in self._workers.items()}
+            begun = {slot: one["at"] for slot, one in doing.items() if one and one["begun"] == kind}
+            return [slot for slot, at in begun.items() if aimed_at < at < time.monotonic() - delay]
 
-        done_before = journal.read().counts[kind]
-        if kind == "start":  # The last one that was started may be at work by now.
-            slots = self._wait_for(lambda: due() or ([self._last_slot] if self._has_started() else []))
-        else:
-            slots = self._wait_for(due)
-        worker = self._workers[slots[0]]
+        self._kill(self._wait_for(due)[0])
+
+    def _kill_the_newest(self) -> None:
+        """While it opens the home and makes its first save, which is when it mends what the last kill left."""
+        time.sleep(self._chance.random() * min(self._journal.read().seconds.get("start", 1), 5))
+        self._kill(self._last_slot)
+
+    def _kill(self, slot: int) -> None:
+        journal = self._journal
+        worker = self._workers[slot]
         worker.kill()
         worker.join()
         if worker.exitcode != -signal.SIGKILL:
             journal.write(fault=f"A worker ended by itself, with the status {worker.exitcode}")
         self.killed_in[journal.read().under_way.pop(worker.pid or 0, {}).get("begun", "between")] += 1
-        self.index_sizes.append(self._chroma.progress().through)
-        self._start(slots[0])
-
-    def _has_started(self) -> bool:
-        return self._journal.under_way.get(self._workers[self._last_slot].pid or 0, {}).get("begun") in SHARES
+        with closing(Stores(Home(self._folders.home))) as stores:
+            self.index_sizes.append(stores.vectors.indexed())
+        self._start(slot)
 
     def _wait_for(self, found: Callable[[], list[int]]) -> list[int]:
         deadline = time.monotonic() + STALL_SECONDS
