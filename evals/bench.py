@@ -62,7 +62,7 @@ SECTIONS = {
     "cold": Section("evals.benchmarks.cold --folder {folder}"),
     "turns": Section("evals.benchmarks.turns"),
     "agents": Section("evals.benchmarks.agents --folder {folder}"),
-    "imports": Section("evals.benchmarks.imports"),
+    "imports": Section("evals.benchmarks.imports --megabytes 100"),
     "server": Section("evals.benchmarks.server"),
     "routing": Section("evals.routing"),
     "stress": Section("evals.stress"),
