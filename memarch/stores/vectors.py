@@ -104,6 +104,8 @@ class VectorIndex:
         return [], 0
 
     def _spares_loading(self, shelf: Shelf) -> bool:
+        if isinstance(self._chroma, ChromaServer):  # It needs no loading, and the vectors would cross the network.
+            return False
         spared = min(SEARCHES_BEFORE_LOADING, COST_OF_LOADING // shelf.size)
         return next(self._searches) <= spared and "chromadb" not in sys.modules
 
