@@ -1,6 +1,7 @@
 """The files that join a request's context, and the workspace that they are in."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from memarch.nodes.work.state import WorkState
 from memarch.nodes.work.window import MAX_FILES_TOKENS
@@ -15,10 +16,17 @@ def for_context(files: Mapping[str, str], services: Services) -> dict[str, str]:
 
 
 def workspace_of(services: Services) -> str:
-    return str(services.workspace.folder.resolve())
+    """Empty for the home's own, so that work goes on after the home has been moved or restored elsewhere."""
+    folder = services.workspace.folder.resolve()
+    return "" if folder == _own_workspace(services) else str(folder)
 
 
 def other_workspace(state: WorkState, services: Services) -> str | None:
     """Why resumed work cannot go on here, if it cannot."""
-    began = state["workspace"]
-    return None if began == workspace_of(services) else f"This work began with --workspace {began}, and needs it."
+    if state["workspace"] == workspace_of(services):
+        return None
+    return f"This work began with --workspace {state['workspace'] or _own_workspace(services)}, and needs it."
+
+
+def _own_workspace(services: Services) -> Path:
+    return services.stores.home.path.resolve() / "workspace"
