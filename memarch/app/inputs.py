@@ -1,7 +1,7 @@
 """Checking what a caller gives a turn besides its message, before anything is stored."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +26,11 @@ Attachment = str | os.PathLike[str] | tuple[str, str]
 def turn_input(services: Services, attachments: Sequence[Attachment], task: Mapping[str, Any] | None) -> dict[str, Any]:
     from memarch.nodes.work.files import for_context
 
-    if isinstance(attachments, str | os.PathLike) or len(attachments) > MAX_ATTACHMENTS:
+    if isinstance(attachments, str) or not isinstance(attachments, Collection) or len(attachments) > MAX_ATTACHMENTS:
         raise InputError(f"attachments is a list of up to {MAX_ATTACHMENTS} files.")
     texts: dict[str, str] = {}
     for n, one in enumerate(attachments, 1):
-        name, text = map(storable, one) if isinstance(one, tuple) else (str(one), _attachment(str(one), services))
+        name, text = _attachment(one, services)
         texts[name if texts.get(name, text) == text else f"{name} ({n})"] = text
     extras: dict[str, Any] = {"attached": for_context(texts, services)} if texts else {}
     return extras if task is None else extras | {"task": _task(task, services)}
@@ -47,7 +47,7 @@ def checked_preference(services: Services, model: str | None, temperature: float
 
 
 def checked_history(history: Sequence[Mapping[str, str]]) -> list[Said]:
-    if len(history) > MAX_HISTORY:
+    if not isinstance(history, Collection) or len(history) > MAX_HISTORY:
         raise InputError(f"history is a list of up to {MAX_HISTORY} messages. Import a longer one.")
     try:
         return [Said.model_validate(one) for one in history]
@@ -55,7 +55,16 @@ def checked_history(history: Sequence[Mapping[str, str]]) -> list[Said]:
         raise InputError(f"Bad history: {faults_of(error)}.") from None
 
 
-def _attachment(path: str, services: Services) -> str:
+def _attachment(given: Attachment, services: Services) -> tuple[str, str]:
+    match given:
+        case (str(name), str(text)):
+            return storable(name), storable(text)
+        case str() | os.PathLike():
+            return str(given), _file_text(str(given), services)
+    raise InputError("An attachment is a path, or a name with its text.")
+
+
+def _file_text(path: str, services: Services) -> str:
     with file_faults(path):
         file = Path(path).expanduser().resolve()
     if services.stores.home.keeps(file):

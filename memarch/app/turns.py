@@ -50,8 +50,10 @@ class Turn:
                 and name.isprintable()
                 and name == name.strip()
             )
-            if not is_name or name.startswith((CHORE_RUN_PREFIX, GATE_THREAD_PREFIX)):
+            if not is_name:
                 raise InputError(f"A {what} needs a name of up to {MAX_NAME_CHARS} printable characters.")
+        for prefix in filter(self.thread.startswith, (CHORE_RUN_PREFIX, GATE_THREAD_PREFIX)):
+            raise InputError(f'A thread\'s name cannot begin with "{prefix}", which memarch keeps for itself.')
 
     def events(self, message: str | None, extras: Mapping[str, Any] | None = None) -> Iterator[Event]:
         """Finish the thread's interrupted turn if it has one, then answer the message if there is one."""

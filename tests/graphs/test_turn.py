@@ -189,3 +189,18 @@ def test_two_messages_to_one_thread_take_turns(agent, server):
 def test_a_bad_message_is_refused(memarch, message, thread, cause):
     with pytest.raises(InputError, match=cause):
         memarch.chat(message, thread)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"thread": "memarch-gate:1"}, "memarch keeps for itself"),
+        ({"attachments": [("notes.txt",)]}, "a path, or a name with its text"),
+        ({"attachments": [("notes.txt", b"bytes")]}, "a path, or a name with its text"),
+        ({"attachments": None}, "attachments is a list"),
+        ({"history": None}, "history is a list"),
+    ],
+)
+def test_a_bad_option_of_a_turn_is_refused_with_its_cause(memarch, options, cause):
+    with pytest.raises(InputError, match=cause):
+        memarch.chat("Hello", **options)

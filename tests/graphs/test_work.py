@@ -208,3 +208,13 @@ def test_a_secret_is_masked_though_a_page_or_a_search_would_cut_it(agent, server
     agent.chat("Go")
     assert (body[8:] in server.prompt, "key:5: MIIE" in server.prompt) == (False, True)
     assert files_with(home, "Zx81kQ77") == []
+
+
+def test_a_tool_that_is_gone_when_its_turn_resumes_is_an_error_for_the_model(agent, server):
+    agent.call("open_project", {"name": "boat"})
+    server.will(Say(calls=[("note_decision", {"text": "Larch"})]), "I could not note it.")
+    config = {"configurable": {"thread_id": "t"}}
+    agent.graphs.turn.invoke({"messages": [("user", "Go")]}, config, interrupt_before=["tools"])
+    agent.call("close_project")
+    assert list(agent.resume("t"))[-1].reply.text == "I could not note it."
+    assert "there is no such tool" in server.prompt

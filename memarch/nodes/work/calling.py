@@ -38,6 +38,11 @@ class Calls:
                 return tool, arguments
         raise ArgumentError(f"there is no such tool. The tools are {', '.join(tool.name for tool in offered)}.")
 
+    def may_read_outside(self, state: WorkState) -> bool:
+        """Whether the next call's result is text that the user did not write. Its tool may be gone by now."""
+        name = state["pending"][0]["name"]
+        return next((tool.is_outside for tool in self.prompter.tools(state) if tool.name == name), True)
+
     def caller(self, state: WorkState, *, may_run_unconfined: bool = False) -> Caller:
         models = candidates(state, self.prompter.services)
         return Caller(

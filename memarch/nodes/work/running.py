@@ -45,7 +45,7 @@ def tools(state: WorkState, calls: Calls) -> Update:
         update["disallowed"] = sorted({*state["disallowed"], call["name"]})
     if result is None and call["name"] in _WRITERS:
         update["write_failed"] = True
-    if not call["refusal"] and calls.next_call(state)[0].is_outside:  # Its errors are outside text too.
+    if not call["refusal"] and calls.may_read_outside(state):  # Its errors are outside text too.
         update["has_read_outside"] = True
     if call.get("is_check"):
         return update | {
