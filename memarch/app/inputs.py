@@ -73,7 +73,7 @@ def _file_text(path: str, services: Services) -> str:
 
 
 def _task(given: Mapping[str, Any], services: Services) -> dict[str, Any]:
-    from memarch.nodes.task.planning import checked_type
+    from memarch.nodes.task.briefing import checked_type
 
     try:
         options = TaskOptions.model_validate(given)

@@ -10,8 +10,9 @@ from uuid import uuid4
 
 from memarch.app.core import Core
 from memarch.app.inputs import too_long_to_see
+from memarch.app.replies import reply_of
 from memarch.records.errors import InputError, MemarchError, ModelError, StorageError
-from memarch.records.events import Event, Reply, Usage
+from memarch.records.events import Event
 from memarch.records.messages import MAX_MESSAGE_CHARS, Said, message_id
 from memarch.records.models import Preference
 from memarch.records.pulse import CHORE_RUN_PREFIX
@@ -152,23 +153,7 @@ class Turn:
             start = Command(resume=self._answers.get() or "no")
         if state["error"]:
             raise ModelError(state["error"])
-        emit(Event(type="reply", reply=self._reply(state, events)))
-
-    def _reply(self, state: dict[str, Any], events: list[Event]) -> Reply:
-        return Reply(
-            text=(state["result"] and state["result"]["summary"]) or _answer_in(events),
-            thread=self.thread,
-            turn=message_id(state["domain"], self.thread, state["asked"]),
-            reasoning="".join(event.text for event in events if event.type == "reasoning"),
-            recalled=[find["id"] for find in state["finds"] if find["fitted"]],
-            verdicts=[event.verdict for event in events if event.verdict],
-            usage=Usage(**state["usage"]),
-            model=next(iter(state["route"]), None),
-            files=state["changed"],
-            faults=state["faults"],
-            task=state["result"],
-            stopped=state["stopped"] or bool(state["halted"]),
-        )
+        emit(Event(type="reply", reply=reply_of(state, events)))
 
     def _fate_of(self, message: str | None, asked: str) -> str:
         if message is None:
@@ -183,15 +168,3 @@ class Turn:
     def _config(self) -> "RunnableConfig":
         options = {"thread_id": self.thread, "domain": self.domain, "client": self.client, "stop": self.stop}
         return {"configurable": options | {"preference": self.preference}, "recursion_limit": MAX_NODES}
-
-
-def _answer_in(events: list[Event]) -> str:
-    parts = [""]
-    for event in events:
-        if event.type == "token":
-            parts[-1] += event.text
-        elif event.type == "failover":
-            parts[-1] = ""
-        elif event.type in ("tool", "progress"):
-            parts.append("")
-    return "\n\n".join(part.strip("\n") for part in parts if part.strip()).strip()

@@ -8,7 +8,7 @@ from langgraph.graph import END, START, StateGraph
 from memarch.graphs.gate import build_gate
 from memarch.graphs.ladder import build_ladder
 from memarch.graphs.work import add_work
-from memarch.nodes.task import ending, planning, steps
+from memarch.nodes.task import briefing, ending, planning, steps
 from memarch.nodes.task.state import TaskInput, TaskState
 from memarch.nodes.work.prompt import Prompter
 from memarch.records.catalog import Catalog
@@ -22,9 +22,9 @@ def build_task(
     """A goal that is planned, done step by step, verified and graded."""
     prompter, ladder = Prompter(services, tools, catalog), build_ladder(services, catalog).compile()
     graph = StateGraph(TaskState, input_schema=TaskInput)
-    graph.add_node("brief", partial(planning.brief, services=services))
-    graph.add_node("recall", partial(planning.recall, services=services, ladder=ladder))
-    graph.add_node("route", partial(planning.route, services=services))
+    graph.add_node("brief", partial(briefing.brief, services=services))
+    graph.add_node("recall", partial(briefing.recall, services=services, ladder=ladder))
+    graph.add_node("route", partial(briefing.route, services=services))
     graph.add_node("plan", partial(planning.plan, prompter=prompter))
     graph.add_node("execute", partial(steps.execute, services=services))
     graph.add_node("verify", partial(steps.verify, services=services))
@@ -34,7 +34,7 @@ def build_task(
     graph.add_edge(START, "brief")
     graph.add_edge("brief", "recall")
     graph.add_edge("recall", "route")
-    graph.add_conditional_edges("route", planning.after_route, ["plan", "execute"])
+    graph.add_conditional_edges("route", briefing.after_route, ["plan", "execute"])
     graph.add_conditional_edges("plan", planning.after_plan, ["execute", "summarize"])
     graph.add_edge("execute", "model")
     add_work(graph, prompter, lambda state: "verify", ["verify"])

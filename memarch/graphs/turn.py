@@ -9,7 +9,7 @@ from memarch.graphs.gate import build_gate
 from memarch.graphs.ladder import build_ladder
 from memarch.graphs.task import build_task
 from memarch.graphs.work import add_work
-from memarch.nodes.turn import choosing, compaction, quoting, remembering, tasking, transcript
+from memarch.nodes.turn import choosing, compaction, erasing, opening, quoting, remembering, tasking, transcript
 from memarch.nodes.turn.state import TurnInput, TurnState
 from memarch.nodes.work.prompt import Prompter
 from memarch.records.catalog import Catalog
@@ -23,7 +23,7 @@ def build_turn(
     """One message from the user, its reply, and what is remembered of it."""
     prompter = Prompter(services, lambda: [*tools(), tasking.TASK_TOOL], catalog)
     graph = StateGraph(TurnState, input_schema=TurnInput)
-    graph.add_node("intake", partial(transcript.intake, services=services))
+    graph.add_node("intake", partial(opening.intake, services=services))
     graph.add_node("recall", build_ladder(services, catalog).compile())
     graph.add_node("route", partial(choosing.route, services=services))
     graph.add_node("compact", partial(compaction.compact, prompter=prompter))
@@ -32,7 +32,7 @@ def build_turn(
     graph.add_node("record", partial(transcript.record, services=services))
     graph.add_node("capture", partial(remembering.capture, services=services))
     graph.add_node("gate", partial(remembering.gate, services=services, graph=build_gate(services).compile()))
-    graph.add_node("erase", partial(remembering.erase, services=services))
+    graph.add_node("erase", partial(erasing.erase, services=services))
 
     answers = ["task", "model", "quote"]
     graph.add_edge(START, "intake")
@@ -45,6 +45,6 @@ def build_turn(
     graph.add_edge("quote", "record")
     graph.add_edge("record", "capture")
     graph.add_edge("capture", "gate")
-    graph.add_conditional_edges("gate", partial(remembering.after_gate, services=services), ["erase", END])
+    graph.add_conditional_edges("gate", partial(erasing.after_gate, services=services), ["erase", END])
     graph.add_edge("erase", END)
     return graph

@@ -1,6 +1,6 @@
 """model > [approve > tools > model]* > [review > [approve > tools > review] > model]*"""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -22,10 +22,8 @@ def add_work(
     graph.add_node("review", partial(reviewing.review, prompter=prompter))
 
     def branch(node: str, choose: Callable[[Any], str], *following: str) -> None:
-        targets: dict[Hashable, str] = {name: name for name in (*following, *ends)}
-        graph.add_conditional_edges(
-            node, lambda state: done(state) if choose(state) == "done" else choose(state), targets
-        )
+        targets = [*following, *ends]
+        graph.add_conditional_edges(node, lambda state: to if (to := choose(state)) != "done" else done(state), targets)
 
     branch("model", answering.after_model, "approve", "review")
     graph.add_edge("approve", "tools")

@@ -15,7 +15,7 @@ from memarch.graphs.rerun import build_rerun
 from memarch.nodes.turn.state import TurnState
 from memarch.nodes.work import files
 from memarch.nodes.work.prompt import Prompter
-from memarch.nodes.work.state import fresh_step, fresh_turn, transcript_id
+from memarch.nodes.work.state import fresh_step, fresh_turn, in_context, transcript_id
 from memarch.records.errors import InputError, ModelError
 from memarch.records.fields import Record
 from memarch.records.models import Preference
@@ -134,7 +134,7 @@ def _answer(state: TurnState, prompter: Prompter, handled: Sequence[Handling]) -
 def _notes(
     source: Source, start: TurnState, rerun: TurnState, without: Sequence[str], withheld: Withheld
 ) -> Iterator[str]:
-    given = {find["id"] for find in source.end["finds"] if find["fitted"]}
+    given = {find["id"] for find in in_context(source.end)}
     yield from (f"Recall had not given this turn the memory {one}." for one in without if one not in given)
     in_view = zip(start["in_view"], source.window, strict=True)
     if any(withheld.covers(key, one.text) for key, one in in_view) or withheld.is_told_in(start.get("summary", "")):

@@ -1,36 +1,27 @@
-"""Before the work: what the task is, what memory says about it, and its steps."""
+"""Planning a task's steps, and planning them again after a failure."""
 
 import re
 from typing import Any, Literal
-from uuid import uuid4
 
-from langchain_core.runnables import Runnable
-from langgraph.config import get_config
 from pydantic import Field, field_validator
 
 from memarch import prompts
 from memarch.nodes.task.state import TaskState
-from memarch.nodes.work import asking, files
+from memarch.nodes.work import asking
 from memarch.nodes.work.prompt import Prompter
-from memarch.nodes.work.routing import route_for, routed
-from memarch.nodes.work.state import Update, fresh_step, fresh_turn, is_cut_short, notice, tell
-from memarch.nodes.work.window import budget_of
-from memarch.records.errors import InputError, ModelError
+from memarch.nodes.work.routing import route_for
+from memarch.nodes.work.state import Update, is_cut_short, notice, tell
+from memarch.records.errors import InputError
 from memarch.records.events import Event
 from memarch.records.fields import Record
-from memarch.records.models import CHAT, Job
-from memarch.records.recalled import Find
+from memarch.records.models import Job
 from memarch.records.work import Playbook, Step
-from memarch.routing.jobs import job_of
 from memarch.services import Services
 from memarch.text.replies import record_in
-from memarch.text.secrets import redact
 from memarch.text.sentences import quote, shorten
 from memarch.tools.whitelist import words_of
 
 MAX_STEPS = 8
-NEEDS_A_MODEL = "A task needs a language model. Run `memarch setup` to add one."
-DOER = "You are carrying out a task, and nobody can answer questions meanwhile."
 
 
 class _Plan(Record):
@@ -41,58 +32,6 @@ class _Plan(Record):
     @classmethod
     def _takes_bare_titles(cls, steps: object) -> object:
         return [{"title": one} if isinstance(one, str) else one for one in steps] if isinstance(steps, list) else steps
-
-
-def brief(state: TaskState, services: Services) -> Update:
-    if not services.router.roster():
-        raise ModelError(NEEDS_A_MODEL)
-    goal, client = redact(state["goal"], services.known_secrets), state.get("client", "python")
-    if not goal.strip():
-        raise InputError("A task needs a goal.")
-    named, carried = files.for_context(services.workspace.named_in(goal), services), state.get("carried") or {}
-    return (
-        fresh_turn()
-        | fresh_step("", DOER)
-        | {"plan": [], "reports": [], "replans": 0, "setbacks": [], "unchecked": "", "in_view": [], "carried": None}
-        | {"known_as": goal, "half_done": [], "workspace": files.workspace_of(services)}
-        | carried
-        | {
-            "goal": goal,
-            "query": services.tokens.clip(goal, 400),
-            "type": checked_type(state.get("type"), services) or _type_of(goal, bool(state.get("command")), services),
-            "command": state.get("command"),
-            "command_is_the_users": state.get("command_is_the_users", bool(state.get("command"))),
-            "thread": state.get("thread") or str(get_config()["configurable"].get("thread_id", "task")),
-            "domain": state.get("domain") or services.stores.domains.selected(client),
-            "client": client,
-            "asked": state["asked"] if state.get("asked") and "result" not in state else uuid4().hex,
-            "named": named,
-            "has_read_outside": state.get("has_read_outside", False) or bool(named),
-            "budget": budget_of(services.router.smallest_window()).recall,
-        }
-    )
-
-
-def checked_type(kind: str | None, services: Services) -> str | None:
-    known = services.stores.playbooks.read("blueprints")
-    if kind and (kind := re.sub("[ _]", "-", kind.lower()) if kind not in known else kind) not in known:
-        raise InputError(f'There is no task type "{kind}". There are: {", ".join(known)}.')
-    return kind
-
-
-def recall(state: TaskState, services: Services, ladder: Runnable[Any, Any]) -> Update:
-    found = ladder.invoke({"query": state["query"], "domain": state["domain"], "budget": state["budget"]})
-    above = [Find(**find) for find in found["finds"]]
-    lessons = services.ladder.lessons(state["query"], state["domain"], state["budget"], above)
-    return {"rungs": found["rungs"], "finds": found["finds"] + [find.model_dump(mode="json") for find in lessons]}
-
-
-def route(state: TaskState, services: Services) -> Update:
-    return routed(state, services, state["goal"], state["type"])
-
-
-def after_route(state: TaskState) -> Literal["plan", "execute"]:
-    return "execute" if state["plan"] else "plan"
 
 
 def plan(state: TaskState, prompter: Prompter) -> Update:
@@ -162,11 +101,6 @@ def _runnable(check: str | None, services: Services) -> str | None:
         notice(f"The check that the model proposed, `{shorten(check, 200)}`, is left out. {error}")
         return None
     return check
-
-
-def _type_of(goal: str, has_check: bool, services: Services) -> str:
-    kind = job_of(goal, services.stores.playbooks.read("blueprints").values(), 0).type
-    return kind if kind != CHAT else "code" if has_check else "analysis"
 
 
 def _phases(blueprint: Playbook | None) -> list[Step]:

@@ -6,7 +6,8 @@ from langchain_core.messages import AIMessage, RemoveMessage, SystemMessage
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from memarch import prompts
-from memarch.nodes.task.planning import DOER, failed_models, first_model, job_for, numbered, progress_of
+from memarch.nodes.task.briefing import DOER
+from memarch.nodes.task.planning import failed_models, first_model, job_for, numbered, progress_of
 from memarch.nodes.task.state import TaskState
 from memarch.nodes.work import recording
 from memarch.nodes.work.routing import route_for

@@ -1,18 +1,13 @@
 """Writing to memory, after the answer has reached the user."""
 
-from functools import partial
-from typing import Any, Literal
+from typing import Any
 
-from langchain_core.messages import RemoveMessage
 from langchain_core.runnables import Runnable
-from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from memarch.memory import capture as rules
 from memarch.memory.claims import value_terms
-from memarch.memory.erasure_plan import Planner
 from memarch.nodes.turn.state import TurnState
-from memarch.nodes.turn.transcript import rebuilt_window
-from memarch.nodes.work.state import Update, fresh_step, tell, transcript_id
+from memarch.nodes.work.state import Update, tell, transcript_id
 from memarch.records.events import Event
 from memarch.records.verdicts import Verdict
 from memarch.services import Services
@@ -64,30 +59,4 @@ def trace_of_turn(state: TurnState, verdicts: list[dict[str, Any]]) -> dict[str,
         "model": next(iter(state["route"]), None),
         "usage": state["usage"],
         "stopped": state["stopped"] or bool(state["halted"]),
-    }
-
-
-def after_gate(state: TurnState, services: Services) -> Literal["erase", "__end__"]:
-    return "erase" if state["deferred"] or services.stores.erasures.count() != state["erasures"] else "__end__"
-
-
-def erase(state: TurnState, services: Services) -> Update:
-    """Run the forgets that the model asked for. The window may hold what they, or another process, erased."""
-    for call in state["deferred"]:
-        # It may be gone already: asked for twice, or this turn has resumed.
-        if memories := services.stores.memories.get([call["id"]]):
-            tell(Event(type="receipt", receipt=services.eraser.forget(partial(Planner.for_memories, chosen=memories))))
-    services.stores.checkpoints.erase([state["thread"]])
-    window = rebuilt_window(state, services)
-    return {
-        "messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *window],
-        "recorded": window[-1].id if window else "",
-        "summary": "",
-        **fresh_step(""),
-        "query": "",
-        "attached": {},
-        "unfinished": None,
-        "result": state["result"] and state["result"] | {"goal": "", "summary": "", "steps": []},
-        "deferred": [],
-        "verdicts": [],
     }

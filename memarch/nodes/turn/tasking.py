@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable
 from pydantic import Field, ValidationError
 
-from memarch.nodes.task.planning import NEEDS_A_MODEL
+from memarch.nodes.task.briefing import NEEDS_A_MODEL
 from memarch.nodes.turn.state import TurnState
 from memarch.nodes.work.prompt import START_TASK
 from memarch.nodes.work.state import Update, is_cut_short

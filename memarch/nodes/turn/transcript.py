@@ -1,98 +1,24 @@
-"""The nodes that keep the window and the transcript in step: intake before the reply, record after it."""
+"""Keeping the window and the transcript in step: recording the reply, and rebuilding a window that is gone."""
 
-import re
 from typing import Any
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveMessage
-from langgraph.config import get_config
-from langgraph.graph.message import REMOVE_ALL_MESSAGES
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from memarch.memory.tombstones import FORGOTTEN
 from memarch.nodes.turn.state import TurnState
-from memarch.nodes.work import files, recording
-from memarch.nodes.work.state import Update, fresh_step, fresh_turn, notice, transcript_id, turn_id
-from memarch.nodes.work.window import budget_of
+from memarch.nodes.work import recording
+from memarch.nodes.work.state import Update, in_context, notice, turn_id
 from memarch.records.branches import REPLAY_CLIENT
-from memarch.records.errors import InputError
-from memarch.records.fields import MAX_TEXT_CHARS
 from memarch.records.messages import Message
 from memarch.services import Services
 from memarch.text.calls import split_calls
-from memarch.text.encodings import storable
-from memarch.text.secrets import redact
 from memarch.text.sentences import shorten
 
 REBUILT_MESSAGES = 30
 
-_FOR_REVIEW = ("written", "request", "review_is_due", "workspace")
-_GO_ON = re.compile(r"\W*(?:(?:please|yes|ok)\W+)*(?:continue|go on|keep going|carry on|resume)(?:\W+please)?\W*", re.I)
-
-
-def intake(state: TurnState, services: Services) -> Update:
-    """Store the user's message before anything can fail, and start the turn."""
-    options = get_config()["configurable"]
-    client = options.get("client", "python")
-    domain = options.get("domain") or services.stores.domains.selected(client)
-    here: TurnState = {
-        "messages": [],
-        "thread": str(options.get("thread_id", "default")),
-        "domain": domain,
-        "client": client,
-    }
-    arrived = _unrecorded(state)
-    if not arrived or not isinstance(arrived[-1], HumanMessage) or not arrived[-1].text.strip():
-        raise InputError("A turn needs a message from the user.")
-    clean = [one.model_copy(update={"content": redact(storable(one.text), services.known_secrets)}) for one in arrived]
-    if clean[-1].text != storable(arrived[-1].text):
-        notice("A secret in your message was masked. It is not stored, nor sent to a model.")
-
-    update: Update = {"messages": clean}
-    earlier = state["messages"][: -len(arrived)]
-    if not earlier or state.get("domain", domain) != domain:
-        earlier = [one for one in rebuilt_window(here, services) if all(one.id != new.id for new in clean)]
-        update = {"messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *earlier, *clean], "summary": ""}
-    erasures, message = services.stores.erasures.count(), clean[-1].text
-    recording.store(here, clean, services)
-    return {
-        **here,
-        **update,
-        "recorded": clean[-1].id,
-        "erasures": erasures,
-        "asked": clean[-1].id,
-        "at": services.clock().isoformat(),
-        "query": services.tokens.clip(message[: 8 * MAX_TEXT_CHARS], 400),
-        "budget": budget_of(services.router.smallest_window()).recall,
-        "in_view": [transcript_id(here, str(one.id)) for one in (*earlier, *clean)],
-        **fresh_turn(),
-        **fresh_step(message[: 2 * MAX_TEXT_CHARS]),
-        "workspace": files.workspace_of(services),
-        **_material(state, message, domain, services),
-        "result": None,
-        "captured": [],
-    }
-
-
-def _material(state: TurnState, message: str, domain: str, services: Services) -> Update:
-    """The files that join the context, and the task or the unreviewed work that the message starts or continues."""
-    named = files.for_context(services.workspace.named_in(message), services)
-    attached = files.for_context(state.get("attached", {}), services)
-    if named:
-        notice(f"Reading {', '.join(named)}.")
-    task = None if (options := state.get("task")) is None else options | {"goal": message}
-    goes_on = task is None and state.get("domain") == domain and _GO_ON.fullmatch(message[:100])
-    unreviewed = goes_on and state.get("review_is_due") and not state.get("unfinished")
-    known: dict[str, Any] = dict(state)
-    return {key: known[key] for key in _FOR_REVIEW if unreviewed} | {
-        "named": named,
-        "attached": attached,
-        "has_read_outside": state.get("has_read_outside", False) or bool(named or attached),
-        "task": state.get("unfinished") if goes_on else task,
-        "unfinished": None,
-    }
-
 
 def record(state: TurnState, services: Services) -> Update:
-    replies = _unrecorded(state)
+    replies = unrecorded(state)
     with services.stores.transaction():
         if _was_given_something_now_forgotten(state, services):
             replies = [AIMessage(FORGOTTEN, id=reply.id) for reply in replies[-1:]]
@@ -137,15 +63,12 @@ def _was_given_something_now_forgotten(state: TurnState, services: Services) -> 
     stores = services.stores
     if stores.erasures.count() == state["erasures"]:
         return False
-    memories = {find["id"] for find in state["finds"] if find["fitted"] and find["sort"] == "memory"}
-    messages = {
-        *state["in_view"],
-        *(find["id"] for find in state["finds"] if find["fitted"] and find["sort"] == "message"),
-    }
+    memories = {find["id"] for find in in_context(state) if find["sort"] == "memory"}
+    messages = {*state["in_view"], *(find["id"] for find in in_context(state) if find["sort"] == "message")}
     intact = [message for message in stores.transcripts.get(messages) if FORGOTTEN not in message.text]
     return len(stores.memories.get(memories)) < len(memories) or len(intact) < len(messages)
 
 
-def _unrecorded(state: TurnState) -> list[AnyMessage]:
+def unrecorded(state: TurnState) -> list[AnyMessage]:
     ids = [message.id for message in state["messages"]]
     return state["messages"][ids.index(state["recorded"]) + 1 if state.get("recorded") in ids else 0 :]

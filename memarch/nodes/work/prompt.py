@@ -11,7 +11,7 @@ from memarch import prompts
 from memarch.llm import text_tools
 from memarch.llm.chat import ChatModel
 from memarch.memory.ladder import as_context
-from memarch.nodes.work.state import WorkState
+from memarch.nodes.work.state import WorkState, in_context
 from memarch.nodes.work.window import Budget, budget_of, size_of
 from memarch.records.catalog import Catalog
 from memarch.records.recalled import Find, Recalled
@@ -33,7 +33,7 @@ class Prompter:
     catalog: Catalog
 
     def recalled(self, state: WorkState) -> list[Recalled]:
-        finds = [Find(**find) for find in state["finds"] if find["fitted"]]
+        finds = [Find(**find) for find in in_context(state)]
         entries = self.catalog() if "catalog" in state["rungs"] else []
         with self.services.stores.reading():
             return self.services.ladder.load(finds, state["domain"], entries)

@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage
 
-from memarch.nodes.work.state import WorkState, transcript_id, turn_id
+from memarch.nodes.work.state import WorkState, in_context, transcript_id, turn_id
 from memarch.records.messages import Message, Role
 from memarch.records.models import Job
 from memarch.routing.grading import score_of
@@ -45,7 +45,7 @@ def store(state: WorkState, window: Sequence[AnyMessage], services: Services, *,
 
 def note_context(state: WorkState, replies: Sequence[AnyMessage], services: Services) -> None:
     """Tie the last reply to the memories that it was given, directly or in a message, so that forgetting finds it."""
-    memories, given = services.stores.memories, [find["id"] for find in state["finds"] if find["fitted"]]
+    memories, given = services.stores.memories, [find["id"] for find in in_context(state)]
     given += [memory_id for _, memory_id in memories.mentioned_in(given, stated=True)]
     for reply in replies[-1:]:
         memories.mention(given, transcript_id(state, str(reply.id)), stated=False)

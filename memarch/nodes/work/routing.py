@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from memarch.nodes.work.state import Update, WorkState, notice, preference
+from memarch.nodes.work.state import Update, WorkState, in_context, notice, preference
 from memarch.records.models import Choice, Job
 from memarch.routing.jobs import job_of
 from memarch.services import Services
@@ -44,7 +44,7 @@ def route_for(job: Job, services: Services, failed: Collection[str] = ()) -> Upd
 
 
 def _guarded(state: WorkState, services: Services, may_see: list[bool]) -> Update:
-    scores = {find["id"]: find["score"] for find in state["finds"] if find["fitted"]}
+    scores = {find["id"]: find["score"] for find in in_context(state)}
     sensitive = services.stores.memories.sensitive_among([*scores, *state["in_view"]])
     if sensitive and (all(may_see) or (any(may_see) and any(scores.get(key, 1) > DECIDES_ABOVE for key in sensitive))):
         return {"private": True}

@@ -91,6 +91,11 @@ def turn_id(state: WorkState) -> str:
     return transcript_id(state, state["asked"])
 
 
+def in_context(state: WorkState) -> list[dict[str, Any]]:
+    """Those of recall's finds that are in the model's context."""
+    return [find for find in state["finds"] if find["fitted"]]
+
+
 def is_cut_short(state: WorkState) -> bool:
     return bool(state["error"] or state["stopped"] or state["halted"])
 
