@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 from uuid import uuid4
 
 from memarch.app.agents import agent_named
 from memarch.app.core import Core
-from memarch.app.graphs import Graphs
 from memarch.app.inputs import Attachment, checked_history, checked_preference, turn_input
 from memarch.app.turns import Turn
 from memarch.app.wiring import open_services
@@ -26,6 +25,27 @@ from memarch.records.verdicts import Receipt, Verdict
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
     from langgraph.store.base import BaseStore
+
+    from memarch.app.graphs import Compiled
+
+
+class Graphs(Protocol):
+    """What is public of the graphs."""
+
+    @property
+    def turn(self) -> "Compiled": ...
+
+    @property
+    def task(self) -> "Compiled": ...
+
+    @property
+    def gate(self) -> "Compiled": ...
+
+    @property
+    def ladder(self) -> "Compiled": ...
+
+    @property
+    def consolidate(self) -> "Compiled": ...
 
 
 class Memarch:
@@ -55,7 +75,7 @@ class Memarch:
 
     @property
     def graphs(self) -> Graphs:
-        """The compiled LangGraph graphs: `turn`, `task`, `gate`, `ladder` and `consolidate`."""
+        """The compiled LangGraph graphs."""
         return self._core.graphs
 
     def save(self, text: str, **options: Any) -> Verdict:
