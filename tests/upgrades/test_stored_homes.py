@@ -16,19 +16,13 @@ from tests.upgrades.store_home import HOMES, NO_FAULTS, SUMMARY
 
 STORE_IT = "Run `python -m tests.upgrades.store_home`."
 
-pytestmark = pytest.mark.usefixtures("embedded_only")
+pytestmark = pytest.mark.embedded
 
 
 def unpack(version, folder):
     with tarfile.open(HOMES / f"{version}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
-
-
-@pytest.fixture
-def embedded_only(isolated, monkeypatch):
-    for name in ("MEMARCH_DATABASE_URL", "MEMARCH_CHROMA_URL"):
-        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(params=sorted(file.name.split(".")[0] for file in HOMES.iterdir()))
@@ -91,6 +85,7 @@ def test_a_stored_home_opens_whole(old, stored):
     assert old.call("search_transcripts", {"query": "coating a wooden boat"})["hits"][0]["thread"] == "imported"
 
 
+@pytest.mark.integration
 def test_a_stored_home_is_healthy_and_its_memory_goes_on(old_agent, stored):
     findings = old_agent.call("check_health")["findings"]
     assert {one["status"] for one in findings if one["check"] in ("database", "index", "links", "settings")} == {"ok"}
@@ -126,6 +121,7 @@ def test_the_threads_of_a_stored_home_go_on(old_agent, server, workspace):
     assert not (workspace / "old.txt").exists()
 
 
+@pytest.mark.integration
 def test_the_export_of_a_stored_home_is_restored(old, stored, clock):
     with Memarch(stored / "restored", clock) as restored:
         assert restored.call("import_transcripts", {"path": stored / "export.jsonl"})["restored"]
