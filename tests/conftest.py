@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 from memarch import Memarch
 from memarch.llm.onnx import OnnxEmbedder
 from tests.support.backends import Chroma, Postgres
-from tests.support.homes import Clock, free_port
+from tests.support.homes import FOLDERS_ELSEWHERE, Clock, free_port
 from tests.support.model_server import ModelServer
 
 settings.register_profile(
@@ -51,8 +51,7 @@ def isolated(embedding_model, request, monkeypatch, tmp_path):
     if request.node.get_closest_marker("integration"):
         return
     if request.config.getoption("servers"):
-        monkeypatch.setenv("MEMARCH_DATABASE_URL", request.getfixturevalue("database_url"))
-        monkeypatch.setenv("MEMARCH_CHROMA_URL", request.getfixturevalue("chroma").url)
+        request.getfixturevalue("on_servers")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     resolve = socket.getaddrinfo
 
@@ -85,6 +84,15 @@ def chroma(tmp_path_factory):
     server = Chroma(tmp_path_factory.mktemp("chroma"))
     yield server
     server.stop()
+
+
+@pytest.fixture
+def on_servers(home, postgres, database_url, chroma, monkeypatch):
+    """Whatever the test opens or starts from now on keeps its stores there."""
+    chroma.start()
+    monkeypatch.setenv("MEMARCH_DATABASE_URL", database_url)
+    monkeypatch.setenv("MEMARCH_CHROMA_URL", chroma.url)
+    monkeypatch.setitem(FOLDERS_ELSEWHERE, home, lambda: postgres.files_of(database_url))
 
 
 @pytest.fixture

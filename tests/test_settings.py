@@ -1,9 +1,10 @@
 import stat
+import sys
 from datetime import datetime
 
 import pytest
 
-from memarch import ConfigError, Memarch, StorageError
+from memarch import ConfigError, InputError, Memarch, StorageError
 
 
 def model_of(memarch):
@@ -72,3 +73,45 @@ def test_a_file_in_place_of_the_home_is_named(home):
     home.write_text("")
     with pytest.raises(StorageError, match=str(home)):
         Memarch(home)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("database_url", "mysql://kit:sesame@localhost/memarch", "such as postgresql://"),
+        ("database_url", "postgresql://kit:open@sesame@localhost/memarch", "percent-encoded"),
+        ("database_url", "postgresql://kit:sesame/1@localhost/memarch", "percent-encoded"),
+        ("chroma_url", "localhost:8000", "such as http://"),
+        ("chroma_url", "http://kit:sesame", "such as http://"),
+        ("allowed_hosts", "*", "no scheme, port or wildcard"),
+        ("allowed_hosts", "memarch.test:443", "no scheme, port or wildcard"),
+        ("host", "everywhere", "IPv4 or IPv6"),
+    ],
+)
+def test_a_bad_address_of_a_server_is_named_without_its_password(home, monkeypatch, name, value, cause):
+    monkeypatch.setenv(f"MEMARCH_{name.upper()}", value)
+    with pytest.raises(ConfigError, match=f"{name}: .*{cause}") as raised:
+        Memarch(home)
+    assert "sesame" not in str(raised.value)
+
+
+@pytest.mark.parametrize("url", ["postgresql://kit:sesame@localhost/m", "postgresql://localhost/m?password=sesame"])
+def test_a_database_password_is_refused_in_the_file(home, url):
+    write_config(home, f'database_url = "{url}"')
+    with pytest.raises(ConfigError, match="password of database_url"):
+        Memarch(home)
+
+
+def test_a_missing_extra_is_named(home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(ConfigError, match=r"Install memarch\[postgres\]"):
+        Memarch(home, database_url="postgresql://127.0.0.1:1/memarch")
+
+
+@pytest.mark.embedded
+def test_a_running_process_keeps_its_database(memarch, home):
+    with pytest.raises(InputError, match="read when memarch starts"):
+        memarch.call("set_config", {"name": "database_url", "value": "postgresql://127.0.0.1:1/memarch"})
+    write_config(home, 'database_url = "postgresql://127.0.0.1:1/memarch"')
+    assert "Start memarch again" in memarch.call("get_config")["fault"]
+    assert memarch.save("I live in Porto").outcome == "stored"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
+from memarch.records.errors import ConfigError
 from memarch.stores import postgres
 from memarch.stores.calls import CallStore
 from memarch.stores.checkpoints import CheckpointStore, SqliteCheckpoints
@@ -31,6 +32,8 @@ from memarch.stores.topics import TopicStore
 from memarch.stores.traces import TraceStore
 from memarch.stores.transcripts import TranscriptStore
 from memarch.stores.vectors import VectorIndex
+
+POSTGRES_MARKER = "uses-postgresql"
 
 
 class Stores:
@@ -85,7 +88,14 @@ class Stores:
 
 
 def _sql_stores(home: Home, known_secrets: Sequence[str], url: str | None) -> tuple[Database, CheckpointStore]:
+    # A client that lacks the variable would otherwise start a second, empty memory, and say nothing.
+    marker, is_unused = home.path / POSTGRES_MARKER, not home.database.stat().st_size
     if url is None:
+        if is_unused and marker.exists():
+            raise ConfigError(
+                f"The memory of {home.path} is in PostgreSQL, but database_url is not set. Set MEMARCH_DATABASE_URL, "
+                f"or put it in config.toml. To start an empty memory here instead, delete {marker}."
+            )
         return Database(home), SqliteCheckpoints(home, known_secrets)
     postgres.require_extra()
     from memarch.stores.postgres.backend import PostgresBackend
@@ -94,4 +104,6 @@ def _sql_stores(home: Home, known_secrets: Sequence[str], url: str | None) -> tu
 
     server = Server(url)
     database = Database(home, PostgresBackend(server, home))
+    if is_unused and not marker.exists():
+        home.write(POSTGRES_MARKER, "")
     return database, PostgresCheckpoints(server, database, known_secrets)

@@ -6,6 +6,7 @@ all that SQL has promised, or no collection. This speaks Chroma's HTTP API, sinc
 
 import logging
 import secrets
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-SEARCH_SECONDS, WRITE_SECONDS = 3, 60
+SEARCH_SECONDS, WRITE_SECONDS = 3, 30
 # After a failure, searches leave the server alone for this long.
 REST_SECONDS = 15
 PAGE = 10_000
@@ -52,6 +53,7 @@ class ChromaServer:
         self._database = database
         self._prefix = f"memarch-{database.counter('identity')}-"
         self._ids: dict[str, str] = {}  # of collections, by their names
+        self._seen = threading.local()  # what `locked` told each thread, which its search must match
         self._failed_at: float | None = None
 
     @contextmanager
@@ -61,7 +63,8 @@ class ChromaServer:
         if is_search and self._failed_at and time.monotonic() - self._failed_at < REST_SECONDS:
             raise IndexUnavailable("resting")
         with nullcontext() if is_search else self._database.lock("chroma server"):
-            yield self.progress()
+            self._seen.progress = self.progress()
+            yield self._seen.progress
 
     def progress(self) -> Progress:
         with self._database.read() as connection:
@@ -79,7 +82,7 @@ class ChromaServer:
 
     def nearest(self, name: str, vector: Vectors, limit: int) -> list[tuple[int, float]]:
         query = {"query_embeddings": [vector.tolist()], "n_results": limit, "include": ["distances"]}
-        with self._rebuilt_if_missing(progress := self.progress()):
+        with self._rebuilt_if_missing(progress := self._seen.progress):
             path = self._path_of(progress.generation, name, SEARCH_SECONDS)
             found = self._ask("POST", f"{path}/query", query, SEARCH_SECONDS)
         return [(int(key), 1 - distance) for key, distance in zip(found["ids"][0], found["distances"][0], strict=True)]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memarch import InputError, Memarch, ModelError
+from tests.support.backends import still_held
 from tests.support.homes import files_with, python, wait_until
 from tests.support.model_server import Fail, Say, writes
 
@@ -201,7 +202,9 @@ def test_a_complaint_regrades_the_task_and_later_plans_recall_it(agent, server):
 def test_forgetting_its_thread_takes_all_of_a_task(agent, server, home):
     server.will(planned("Think about Zorblatt"), "Zorblatt is fine.", "All about Zorblatt.")
     agent.run("Analyse the moods of Zorblatt", "moods")
-    assert agent.call("forget_thread", {"thread": "moods"})["remaining"] == files_with(home, "Zorblatt") == []
+    assert (
+        still_held(agent.call("forget_thread", {"thread": "moods"})["remaining"]) == files_with(home, "Zorblatt") == []
+    )
 
 
 def test_the_graph_can_be_invoked_directly(agent, server):

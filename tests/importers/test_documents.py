@@ -1,6 +1,7 @@
 import pytest
 
 from memarch import InputError, Memarch
+from tests.support.backends import still_held
 from tests.support.homes import files_with, texts
 
 GUIDE = (
@@ -79,7 +80,7 @@ def test_the_homes_own_stores_are_never_read(memarch, home):
 def test_forgetting_a_document_takes_the_replies_that_quoted_it(memarch, notes, home):
     ingest(memarch, notes / "house.md")
     assert "Bleed the radiators" in memarch.chat("What if the boiler pressure is low?").text
-    assert memarch.call("forget_documents", {"path": str(notes)})["remaining"] == []
+    assert still_held(memarch.call("forget_documents", {"path": str(notes)})["remaining"]) == []
     assert files_with(home, "radiators") == []
 
 

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from memarch import InputError, Memarch
+from tests.support.backends import still_held
 from tests.support.homes import files_with, output_of, python, texts, write_transcript
 from tests.support.model_server import Say
 
@@ -29,7 +30,7 @@ def test_after_a_forget_no_byte_of_the_home_holds_the_word(agent, server, home):
     receipt = agent.forget(fact.id)
     assert files_with(home, "Zorblat") == []
     assert not (home / "chroma").exists()
-    assert (receipt.remaining, receipt.erased["memories"], receipt.erased["topics"]) == ([], 1, 1)
+    assert (still_held(receipt.remaining), receipt.erased["memories"], receipt.erased["topics"]) == ([], 1, 1)
     assert said(agent, "one")[:2] == ["I play the cello. [forgotten]", "[forgotten] How old?"]
 
     agent.chat("Which instrument do I play?", thread="one")
@@ -71,7 +72,7 @@ def test_the_receipt_says_what_remains_and_other_facts_are_untouched(memarch, tm
     (mine,) = memarch.chat("I live in Quedlinburg", thread="one").verdicts
     (hers,) = memarch.chat("My sister lives in Quedlinburg", thread="two").verdicts
     (memarch.home / "persona.md").write_text("Greet me like a native of Quedlinburg.")
-    remaining = memarch.forget(mine.id).remaining
+    remaining = still_held(memarch.forget(mine.id).remaining)
     assert remaining == ["persona.md", f'the memory {hers.id} in the domain "general"', 'messages in the thread "two"']
     assert said(memarch, "two")[0] == "My sister lives in Quedlinburg"
 
@@ -101,7 +102,7 @@ def test_the_model_can_forget_and_that_turn_leaves_no_trace_either(agent, server
     (fact,) = agent.chat(FACT, thread="one").verdicts
     server.will(Say(calls=[("forget_memory", {"id": fact.id})]), "I will forget Zorblatt.")
     events = list(agent.stream("Please forget about my cat Zorblatt", thread="two", approve=True))
-    assert [event.receipt.remaining for event in events if event.receipt] == [[]]
+    assert [still_held(event.receipt.remaining) for event in events if event.receipt] == [[]]
     assert files_with(home, "Zorblatt") == []
     assert agent.chat("thanks", thread="two").text == "Understood."
 
@@ -130,7 +131,7 @@ with Memarch() as other:
 """
     other = python(code, stdin=subprocess.PIPE)
     fact_id, _ = other.stdout.readline().strip(), other.stdout.readline()
-    assert memarch.forget(fact_id).remaining == []
+    assert still_held(memarch.forget(fact_id).remaining) == []
     assert files_with(home, "Zorblatt") == []
     assert "cello" in other.communicate("\n", timeout=60)[0]
     assert files_with(home, "Zorblatt") == []
@@ -156,7 +157,7 @@ def test_forgetting_a_thread_takes_its_messages_and_their_facts(memarch, home):
     memarch.chat(FACT, thread="one")
     memarch.chat("Is Vlorptown far?", thread="one")
     memarch.chat("I play the cello", thread="two")
-    assert memarch.call("forget_thread", {"thread": "one"})["remaining"] == []
+    assert still_held(memarch.call("forget_thread", {"thread": "one"})["remaining"]) == []
     assert (files_with(home, "Zorblatt"), files_with(home, "Vlorptown"), texts(memarch)) == (
         [],
         [],

@@ -3,6 +3,7 @@ from langgraph.store.memory import InMemoryStore
 
 from memarch import InputError, Memarch, StoreMirror
 from memarch.memory import mirroring
+from tests.support.backends import still_held
 
 
 class Unreliable(InMemoryStore):
@@ -35,7 +36,7 @@ def test_a_store_follows_every_decision(memarch, store, clock):
     assert store.texts() == ["I live in Porto"]
     memarch.save("My hire car is a blue Fiat", valid_for_days=2)
     clock.advance(days=3)
-    assert memarch.forget(memarch.recall("Where do I live?")[0].id).remaining == []
+    assert still_held(memarch.forget(memarch.recall("Where do I live?")[0].id).remaining) == []
     assert store.texts() == []
 
 
@@ -46,7 +47,7 @@ def test_a_failure_is_retried_and_what_is_owed_outlasts_the_process(home, store,
         dog = memarch.save("My dog is called Pixel")
         assert store.texts() == ["My dog is called Pixel"]
         store.failures = 100
-        assert memarch.forget(dog.id).remaining == ['the mirror "store", until it is next reached']
+        assert still_held(memarch.forget(dog.id).remaining) == ['the mirror "store", until it is next reached']
         assert "no route" in caplog.text
     store.failures = 0
     with Memarch(home) as memarch:

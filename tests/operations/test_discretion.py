@@ -21,6 +21,7 @@ def guess(memarch, text):
         ("I swim at the Zorblatt Centre on Mondays", "I volunteer at the Zorblatt Centre"),
     ],
 )
+@pytest.mark.embedded
 def test_a_guess_gets_the_same_answer_whether_or_not_the_sensitive_fact_is_there(memarch, tmp_path, known, guessed):
     assert memarch.save(known, layer="physical").outcome == "stored"
     with Memarch(tmp_path / "empty") as empty:

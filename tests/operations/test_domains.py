@@ -73,6 +73,7 @@ def test_links_cross_domains_are_drawn_as_text_and_never_dangle(memarch):
     assert memarch.call("unlink_memories", {"source": dog, "target": city}) == {"removed": 1}
 
 
+@pytest.mark.embedded
 def test_stats_give_counts_topics_disk_use_and_index_health(memarch):
     memarch.chat("I'm allergic to shellfish")
     memarch.save("I'm allergic to penicillin")

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from memarch import InputError, Memarch
+from tests.support.backends import still_held
 from tests.support.homes import files_with, python, texts, wait_until
 from tests.support.model_server import Fail, Say, writes
 
@@ -187,7 +188,7 @@ def test_forgetting_reaches_results_and_parked_runs(agent, server, home):
     server.will("Zorblatt.", "Feed Zorblatt today.", NO_FAULTS, Say(calls=[("web_search", {"query": "Zorblatt"})]))
     assert [run(agent)["status"], run(agent)["status"]] == ["done", "parked"]
 
-    assert (agent.forget(fact.id).remaining, files_with(home, "Zorblatt")) == ([], [])
+    assert (still_held(agent.forget(fact.id).remaining), files_with(home, "Zorblatt")) == ([], [])
 
     parked, done = agent.call("list_chore_runs")["runs"]
     assert (parked["status"], parked["approval"]) == ("stopped", None)

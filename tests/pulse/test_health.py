@@ -36,6 +36,7 @@ def test_a_home_in_use_is_healthy(agent, tmp_path):
     assert faults(agent) == {}
 
 
+@pytest.mark.embedded
 def test_fix_repairs_the_index_and_the_links_and_loses_nothing(memarch, home):
     cat, gone = memarch.save("My cat is called Zorblatt"), memarch.save("I live in Porto")
     memarch.save("I play the bassoon")
@@ -50,6 +51,7 @@ def test_fix_repairs_the_index_and_the_links_and_loses_nothing(memarch, home):
     assert "bassoon" in memarch.recall("Which instrument do I play?")[0].text
 
 
+@pytest.mark.embedded
 def test_vectors_that_chroma_has_lost_are_found_and_put_back(memarch, home):
     memarch.save("I live in Porto")
     memarch.call("reindex")
@@ -64,12 +66,14 @@ def test_vectors_that_chroma_has_lost_are_found_and_put_back(memarch, home):
     ("script", "cause"),
     [("DROP TABLE topics", "lacks topics"), ("UPDATE alembic_version SET version_num = '9'", "format 9")],
 )
+@pytest.mark.embedded
 def test_a_schema_that_does_not_fit_is_critical(memarch, home, script, cause):
     damage(home, script)
     found = faults(memarch, fix=True)["schema"]
     assert (found["status"], cause in found["detail"]) == ("critical", True)
 
 
+@pytest.mark.embedded
 def test_damaged_databases_are_critical(home, cli):
     with Memarch(home) as memarch:
         memarch.save("I live in Porto")

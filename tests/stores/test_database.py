@@ -9,24 +9,24 @@ from alembic.script import ScriptDirectory
 
 from memarch import Memarch, StorageError
 from memarch.stores import migrations
-from memarch.stores.database import Database
-from memarch.stores.home import Home
 from memarch.stores.tables import metadata
 from memarch.stores.upgrading import FORMAT_VERSION
+from tests.support.backends import open_stores
 from tests.support.homes import output_of, python, texts
 
 
 def test_the_migrations_build_exactly_the_declared_tables(home):
     def is_declared(name, kind, _):
-        return not (kind == "table" and name.startswith("word"))  # FTS5's own
+        return not (kind == "table" and name.startswith("word"))  # the full-text index
 
-    with closing(Database(Home(home))) as database, database.read() as connection:
+    with closing(open_stores(home)) as stores, stores.database.read() as connection:
         assert (
             compare_metadata(MigrationContext.configure(connection, opts={"include_name": is_declared}), metadata) == []
         )
     assert ScriptDirectory(str(Path(migrations.__file__).parent)).get_current_head() == FORMAT_VERSION
 
 
+@pytest.mark.embedded
 def test_a_home_from_a_newer_release_is_refused(home):
     Memarch(home).close()
     with closing(sqlite3.connect(home / "memory.db")) as connection, connection:
@@ -35,6 +35,7 @@ def test_a_home_from_a_newer_release_is_refused(home):
         Memarch(home)
 
 
+@pytest.mark.embedded
 def test_a_damaged_database_is_named_and_left_as_it_is(home):
     home.mkdir()
     (home / "memory.db").write_bytes(b"not a database" * 100)
@@ -43,6 +44,7 @@ def test_a_damaged_database_is_named_and_left_as_it_is(home):
     assert (home / "memory.db").read_bytes() == b"not a database" * 100
 
 
+@pytest.mark.embedded
 def test_a_full_disk_is_named_and_the_message_is_handed_back(home):
     code = """
 import resource

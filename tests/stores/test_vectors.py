@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from memarch.llm.embeddings import unit
-from memarch.stores.bundle import Stores
 from memarch.stores.chroma import ChromaDirectory
-from memarch.stores.home import Home
+from memarch.stores.chroma_server import ChromaServer
+from tests.support.backends import open_stores
 from tests.support.homes import files_with, output_of, python
 
 WRITER = """
 import sys
 from pathlib import Path
-from tests.stores.test_vectors import Home, Stores, add
-stores = Stores(Home(Path(sys.argv[1])))
+from tests.stores.test_vectors import open_stores, add
+stores = open_stores(Path(sys.argv[1]))
 for batch in range(8):
     add(stores, seed=100 * int(sys.argv[2]) + batch, count=60)
     stores.vectors.catch_up()
@@ -41,7 +41,7 @@ def nearest(stores, vector, domain="general"):
 
 @pytest.fixture
 def stores(home):
-    with closing(Stores(Home(home))) as opened:
+    with closing(open_stores(home)) as opened:
         yield opened
 
 
@@ -64,8 +64,9 @@ def test_processes_that_share_the_directory_lose_no_vector_and_see_each_others(i
 
 
 def test_chroma_serves_the_search_and_sql_adds_what_it_lacks(indexed, monkeypatch):
-    asked, query = [], ChromaDirectory.nearest
-    monkeypatch.setattr(ChromaDirectory, "nearest", lambda *arguments: asked.append(arguments[1]) or query(*arguments))
+    index = ChromaServer if indexed.chroma_server else ChromaDirectory
+    asked, query = [], index.nearest
+    monkeypatch.setattr(index, "nearest", lambda *arguments: asked.append(arguments[1]) or query(*arguments))
     add(indexed, seed=2, count=5)
     assert (nearest(indexed, vectors_of(1, 400)[7]), nearest(indexed, vectors_of(2, 5)[3])) == ("1-7", "2-3")
     assert asked == ["episodic", "episodic"]
@@ -78,6 +79,7 @@ def test_a_search_stays_in_its_domain(indexed):
 
 
 @pytest.mark.parametrize("harm", ["killed inside", "deleted", "overwritten"])
+@pytest.mark.embedded
 def test_a_harmed_index_is_searched_exactly_and_rebuilt(indexed, home, harm):
     indexed.vectors.close()
     if harm == "killed inside":
@@ -93,6 +95,7 @@ def test_a_harmed_index_is_searched_exactly_and_rebuilt(indexed, home, harm):
     assert nearest(indexed, vectors_of(1, 400)[7]) == "1-7"
 
 
+@pytest.mark.embedded
 def test_a_dotenv_file_cannot_redirect_chroma(stores, tmp_path, monkeypatch):
     (tmp_path / ".env").write_text("CHROMA_API_IMPL=chromadb.api.fastapi.FastAPI\nCHROMA_SERVER_HOST=127.0.0.1\n")
     monkeypatch.chdir(tmp_path)
@@ -101,6 +104,7 @@ def test_a_dotenv_file_cannot_redirect_chroma(stores, tmp_path, monkeypatch):
     assert stores.vectors.indexed() == 3
 
 
+@pytest.mark.embedded
 def test_chroma_holds_both_collections_and_no_text(agent, home):
     agent.chat("I have a parrot named Quillibet")
     agent.close()
@@ -114,12 +118,13 @@ print(sorted((collection.name, collection.count()) for collection in client.list
 
 
 @pytest.mark.parametrize("batches", [[3], [3, 3], [150, 150, 3], [1200]])
+@pytest.mark.embedded
 def test_none_of_the_heap_reaches_chromas_files(home, batches):
     code = """
 import sys
 from pathlib import Path
-from tests.stores.test_vectors import Home, Stores, add
-stores = Stores(Home(Path(sys.argv[1])))
+from tests.stores.test_vectors import open_stores, add
+stores = open_stores(Path(sys.argv[1]))
 add(stores, seed=int(sys.argv[2]), count=int(sys.argv[3]))
 while stores.vectors.catch_up():
     pass
@@ -133,12 +138,13 @@ stores.close()
         assert files_with(home / "chroma", "Z" * 16) == []
 
 
+@pytest.mark.embedded
 def test_a_new_process_loads_chroma_only_once_it_keeps_searching(indexed, home):
     code = """
 import sys
 from pathlib import Path
-from tests.stores.test_vectors import Home, Stores, nearest, vectors_of
-stores = Stores(Home(Path(sys.argv[1])))
+from tests.stores.test_vectors import open_stores, nearest, vectors_of
+stores = open_stores(Path(sys.argv[1]))
 for n in range(5):
     print(nearest(stores, vectors_of(1, 400)[n]), "chromadb" in sys.modules)
 """

@@ -12,6 +12,9 @@ from uuid import uuid4
 import httpx
 import pytest
 
+from memarch.settings import settings_in
+from memarch.stores.bundle import Stores
+from memarch.stores.home import Home
 from tests.support.homes import free_port, wait_until
 
 PASSWORD = "hunter2-of-the-tests"
@@ -20,6 +23,12 @@ OUT_OF_REACH = [
     "perhaps PostgreSQL's write-ahead log, standbys and backups",
     "perhaps the Chroma server's files, as a vector",
 ]
+
+
+def open_stores(home):
+    """On the back ends that the environment names."""
+    settings = settings_in(home)
+    return Stores(Home(home), (), settings.database, settings.chroma)
 
 
 def still_held(remaining):
@@ -67,7 +76,7 @@ class Postgres:
     def new_database(self, options=""):
         """Gives its URL."""
         name = f"test_{uuid4().hex[:12]}"
-        self.run(f"CREATE DATABASE {name} OWNER memarch STRATEGY file_copy {options}")
+        self.run(f"CREATE DATABASE {name} OWNER memarch {options}")
         return f"postgresql://memarch:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
     def drop(self, url):

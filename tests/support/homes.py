@@ -22,9 +22,14 @@ class Clock:
         self.now += timedelta(**span)
 
 
+# For a home whose database is on a server, what gives the folder of its tables there.
+FOLDERS_ELSEWHERE = {}
+
+
 def files_with(home, word):
     """By another process, since closing a handle on an open database would drop this one's locks."""
-    found = subprocess.run(["grep", "-rliaF", "--", word, str(home)], capture_output=True, text=True, check=False)
+    folders = [home, FOLDERS_ELSEWHERE[home]()] if home in FOLDERS_ELSEWHERE else [home]
+    found = subprocess.run(["grep", "-rliaF", "--", word, *folders], capture_output=True, text=True, check=False)
     assert found.returncode in (0, 1), found.stderr
     return found.stdout.split()
 

@@ -1,6 +1,7 @@
 import re
 import socket
 from contextlib import closing
+from ipaddress import ip_address
 
 import httpx
 import pytest
@@ -9,7 +10,7 @@ from memarch.interfaces.http.serving import listening
 from memarch.records.errors import ConfigError
 from tests.support.homes import free_port, python
 from tests.support.model_server import Say
-from tests.support.servers import events_of, streamed
+from tests.support.servers import events_of, served_here, streamed
 
 
 def test_a_taken_port_is_passed_over_and_named():
@@ -42,3 +43,21 @@ def test_the_printed_link_holds_the_token_and_stopping_ends_a_turn_properly(serv
     finally:
         process.kill()
         process.communicate()
+
+
+def test_behind_a_proxy_it_answers_under_the_allowed_names_and_still_wants_its_token(home, monkeypatch):
+    monkeypatch.setenv("MEMARCH_ALLOWED_HOSTS", "Memarch.test, other.test")
+    with served_here(home) as client:
+
+        def status(**headers):
+            return client.get("whitelist", headers=headers).status_code
+
+        assert status() == status(Host="other.test:8443") == 200
+        assert status(Host="memarch.test", Origin="https://memarch.test") == 200
+        assert status(Host="evil.memarch.test") == status(Host="memarch.test", Origin="https://other.test") == 403
+        assert status(Host="memarch.test", Authorization="Bearer wrong") == 401
+
+
+def test_it_listens_on_the_address_that_is_named():
+    with closing(listening([0], print, ip_address("127.0.0.2"))) as listener:
+        assert listener.getsockname()[0] == "127.0.0.2"
