@@ -18,6 +18,7 @@ from memarch.stores.tables import counters
 T = TypeVar("T")
 
 _COUNTER = select(counters.c.value).where(counters.c.name == bindparam("counter"))
+_COUNTERS = select(counters.c.name, counters.c.value)
 _ADVANCE = (
     update(counters)
     .where(counters.c.name == bindparam("counter"))
@@ -88,6 +89,10 @@ class Database:
     def counter(self, name: str) -> int:
         with self.read() as connection:
             return int(connection.execute(_COUNTER, {"counter": name}).scalar_one())
+
+    def counters(self) -> dict[str, int]:
+        with self.read() as connection:
+            return dict(connection.execute(_COUNTERS).all())
 
     def advance(self, name: str, by: int = 1) -> int:
         with self.write() as connection:

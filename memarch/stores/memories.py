@@ -225,4 +225,4 @@ class MemoryStore:
 
     def _load(self, query: Select[*tuple[Any, ...]], **values: object) -> list[Memory]:
         with self._database.read() as connection:
-            return [Memory.model_validate(dict(row)) for row in connection.execute(query, values).mappings()]
+            return [Memory.model_validate(dict(row)) for row in connection.execute(query, values).mappings().all()]

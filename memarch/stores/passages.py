@@ -34,7 +34,8 @@ class Passage(NamedTuple):
 
 
 _p = passages.c
-_SHELF = select(shelves).where(shelves.c.sort == bindparam("sort"), shelves.c.domain == bindparam("domain"))
+_SHELVES = select(shelves)
+_SHELF = _SHELVES.where(shelves.c.sort == bindparam("sort"), shelves.c.domain == bindparam("domain"))
 _RESIZE = update(shelves).where(shelves.c.id == bindparam("shelf")).values(size=shelves.c.size + bindparam("by"))
 _INSERT = insert(passages).returning(_p.id, _p.shelf_id, _p.terms)
 _OF_OWNERS = select(*(_p[name] for name in Passage._fields)).where(_p.owner_id.in_(bindparam("ids", expanding=True)))
@@ -75,7 +76,7 @@ class PassageStore:
 
     def shelves(self) -> list[Shelf]:
         with self._database.read() as connection:
-            return [Shelf(*row) for row in connection.execute(select(shelves))]
+            return [Shelf(*row) for row in connection.execute(_SHELVES).all()]
 
     def add(self, sort: Sort, domain: str, texts: Iterable[tuple[str, str]]) -> None:
         """Make texts searchable by keyword. Each comes with its owner's id; vectors follow later."""

@@ -15,6 +15,8 @@ _r, _t = reviews.c, review_targets.c
 _SAME_TEXT = (_r.domain == bindparam("domain"), _r.text == bindparam("text"))
 _FIND = select(_r.id).where(*_SAME_TEXT)
 _SETTLE = delete(reviews).where(*_SAME_TEXT)
+_ASK, _TARGET = insert(reviews), insert(review_targets)
+_EXISTING = select(memories.c.id).where(memories.c.id.in_(bindparam("ids", expanding=True)))
 _IN_DOUBT = (
     select(_t.memory_id).join(reviews).where(_r.kind == "conflict", _t.memory_id.in_(bindparam("ids", expanding=True)))
 )
@@ -31,9 +33,9 @@ class ReviewStore:
             review_id = connection.execute(_FIND, key).scalar() or secrets.token_hex(6)
             connection.execute(_SETTLE, key)
             row = {"id": review_id, "kind": kind, "statement": statement.model_dump(mode="json"), "asked_at": now}
-            connection.execute(insert(reviews), key | row)
-            for memory_id in connection.execute(select(memories.c.id).where(memories.c.id.in_(targets))).scalars():
-                connection.execute(insert(review_targets), {"review_id": review_id, "memory_id": memory_id})
+            connection.execute(_ASK, key | row)
+            if existing := connection.execute(_EXISTING, {"ids": list(targets)}).scalars().all():
+                connection.execute(_TARGET, [{"review_id": review_id, "memory_id": one} for one in existing])
         return str(review_id)
 
     def settle(self, statement: Statement) -> None:

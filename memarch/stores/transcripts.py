@@ -41,7 +41,8 @@ class TranscriptStore:
                 run = list(group)
                 last = connection.execute(_LAST_POSITION, {"domain": domain, "thread": thread}).scalar_one()
                 connection.execute(_INSERT, [dict(one) | {"position": last + n} for n, one in enumerate(run, 1)])
-                self._passages.add("message", domain, [(one.id, one.text) for one in run if one.searchable])
+            for domain, group in groupby(fresh.values(), lambda message: message.domain):
+                self._passages.add("message", domain, [(one.id, one.text) for one in group if one.searchable])
         return len(fresh)
 
     def rewrite(self, message: Message, text: str) -> None:

@@ -1,6 +1,7 @@
 """Vector search: Chroma for what it has indexed, exact search in SQL for the rest."""
 
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 
@@ -46,18 +47,17 @@ class VectorIndex:
 
     def backlog(self) -> int:
         """About how many vectors Chroma does not have yet."""
-        progress = self._chroma.progress()
-        return self._database.counter("vectors") - (progress.through if self._fits(progress) else 0)
+        progress, counters = self._chroma.progress(), self._database.counters()
+        return counters["vectors"] - (progress.through if _fits(progress, counters) else 0)
 
     def indexed(self) -> int:
-        progress = self._chroma.progress()
-        through = progress.through if self._fits(progress) else 0
+        through = self._covered(self._chroma.progress())
         return self._passages.count_vectors() - self._passages.count_vectors(after=through)
 
     def lost(self) -> int:
         """How many of the vectors that Chroma was given it does not have."""
         with suppress(IndexUnavailable), self._chroma.locked() as progress:
-            given = self._passages.embedded_through(progress.through if self._fits(progress) else 0)
+            given = self._passages.embedded_through(self._covered(progress))
             held = {name: self._chroma.ids(name) for name in {COLLECTIONS[sort] for _, sort in given}}
             return sum(key not in held[COLLECTIONS[sort]] for key, sort in given)
         return 0
@@ -65,8 +65,8 @@ class VectorIndex:
     def catch_up(self) -> bool:
         """Give Chroma the next batch of vectors. True if there may be more."""
         with suppress(IndexUnavailable), self._chroma.locked() as found:
-            progress = found if self._fits(found) else self._chroma.drop()
-            identity = self._identity()
+            counters = self._database.counters()
+            progress = found if _fits(found, counters) else self._chroma.drop()
             rows = self._passages.next_vectors(progress.through, BATCH)
             batches = {}
             for name in {COLLECTIONS[sort] for _, _, sort, _ in rows}:
@@ -75,7 +75,7 @@ class VectorIndex:
                 )
                 batches[name] = (ids, unpack(blobs))
             if batches:
-                self._chroma.add(batches, identity, through=rows[-1][0])
+                self._chroma.add(batches, _identity(counters), through=rows[-1][0])
             return len(rows) == BATCH
         return False
 
@@ -96,7 +96,7 @@ class VectorIndex:
         if fetch > MAX_FETCH:
             return [], 0
         with suppress(IndexUnavailable), self._chroma.locked(SEARCH_WAIT_SECONDS) as progress:
-            if progress.through and self._fits(progress):
+            if self._covered(progress):
                 scored = self._chroma.nearest(name, vector, fetch)
                 # Another domain may crowd this one out of the nearest.
                 if fetch == limit or len(self._passages.owners(shelf, [key for key, _ in scored])) >= limit // 2:
@@ -109,10 +109,16 @@ class VectorIndex:
         spared = min(SEARCHES_BEFORE_LOADING, COST_OF_LOADING // shelf.size)
         return next(self._searches) <= spared and "chromadb" not in sys.modules
 
-    def _identity(self) -> int:
-        return self._database.counter("identity") ^ self._database.counter("embedder")
+    def _covered(self, progress: Progress) -> int:
+        """The last serial that Chroma has of this database's vectors."""
+        return progress.through if _fits(progress, self._database.counters()) else 0
 
-    def _fits(self, progress: Progress) -> bool:
-        """Whether the directory indexes these vectors, not those of a database that was replaced or restored."""
-        same = progress.database == self._identity() and progress.through <= self._database.counter("vectors")
-        return same or not progress.through
+
+def _identity(counters: Mapping[str, int]) -> int:
+    return counters["identity"] ^ counters["embedder"]
+
+
+def _fits(progress: Progress, counters: Mapping[str, int]) -> bool:
+    """Whether Chroma indexes these vectors, not those of a database that was replaced or restored."""
+    same = progress.database == _identity(counters) and progress.through <= counters["vectors"]
+    return same or not progress.through
