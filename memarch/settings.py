@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -47,21 +48,18 @@ def _checked_address(url: str) -> str:
     return url.strip().rstrip("/")
 
 
-def _url_like(example: str, *schemes: str) -> AfterValidator:
+def _url_like(example: str, *schemes: str, needs_host: bool) -> AfterValidator:
     def checked(secret: SecretStr) -> SecretStr:
         url = secret.get_secret_value().strip()
-        try:
-            parts = urlsplit(url)
-            is_sound = parts.scheme in schemes and url.startswith(f"{parts.scheme}://") and url.isprintable()
-            is_sound &= bool(parts.hostname and parts.port != 0) or "postgres" in schemes  # libpq has more forms.
-        except ValueError:  # Its message may quote the password.
-            is_sound = False
-        if not is_sound:
-            raise ValueError(f"must be a URL such as {example}")
+        scheme, _, rest = url.partition("://")
         # A part of the password would be taken for the host, and then shown in an error.
-        if parts.netloc.count("@") > 1 or "@" in parts.path + parts.query + parts.fragment:
+        if scheme in schemes and re.search("[@/?#].*@", rest):
             raise ValueError("must have any @, /, ? or # in its user and password percent-encoded, such as %40 for @")
-        return SecretStr(url)
+        with suppress(ValueError):  # Its message may quote the password.
+            parts = urlsplit(url)
+            if scheme in schemes and url.isprintable() and (not needs_host or (parts.hostname and parts.port != 0)):
+                return SecretStr(url)
+        raise ValueError(f"must be a URL such as {example}")
 
     return AfterValidator(checked)
 
@@ -98,8 +96,10 @@ def _user_ids(given: object) -> list[str]:
 
 Address = Annotated[str, AfterValidator(_checked_address)]
 Folder = Annotated[Path, AfterValidator(_checked_folder)]
-PostgresUrl = Annotated[SecretStr, _url_like("postgresql://user@host:5432/memarch", "postgresql", "postgres")]
-ChromaUrl = Annotated[SecretStr, _url_like("http://localhost:8000", "http", "https")]
+PostgresUrl = Annotated[
+    SecretStr, _url_like("postgresql://user@host:5432/memarch", "postgresql", "postgres", needs_host=False)
+]
+ChromaUrl = Annotated[SecretStr, _url_like("http://localhost:8000", "http", "https", needs_host=True)]
 HostNames = Annotated[list[str], NoDecode, BeforeValidator(_host_names)]
 UserIds = Annotated[list[str], BeforeValidator(_user_ids)]
 
