@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from memarch import ConfigError, ToolError
+from memarch import ConfigError, InputError, ToolError
 from memarch.interfaces.cli.main import app
 from memarch.interfaces.connect import trial
 from memarch.interfaces.connect.commented_json import Json
@@ -148,3 +148,13 @@ def test_comments_beside_an_entry_outlast_its_change_and_its_removal(connect, tm
     file.write_text(f"// Later\n{file.read_text()}")
     connect("vscode", "--undo")
     assert '// "git"' in file.read_text() and "memarch" not in file.read_text()
+
+
+def test_a_database_that_only_this_shell_knows_is_not_silently_left_out(connect, tmp_path, home, monkeypatch):
+    url = "postgresql://127.0.0.1/never-opened"
+    monkeypatch.setenv("MEMARCH_DATABASE_URL", url)
+    with pytest.raises(InputError, match="Put database_url in"):
+        connect("codex")
+    assert not (tmp_path / "codex").exists()
+    written(home / "config.toml", f'database_url = "{url}"')
+    assert connect("codex")

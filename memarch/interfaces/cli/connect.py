@@ -1,13 +1,14 @@
 """`memarch connect`."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from memarch.interfaces.cli import display
 from memarch.interfaces.cli.options import Json
-from memarch.records.defaults import home_folder
+from memarch.records.defaults import CONFIG_FILE, home_folder
 from memarch.records.errors import InputError
 
 
@@ -25,6 +26,8 @@ def connect(
     from memarch.text.secrets import redact
 
     home = home_folder(context.obj)
+    if not undo:
+        _check_the_stores_are_shared(home)
     configs = configs_of(client, home, hooks or undo)
     changes = [change for config in configs if (change := planned(config, undo))]
     for change in changes:
@@ -49,3 +52,16 @@ def connect(
         display.say(f"{client} is {'disconnected' if undo else 'connected'}. Restart it to take up the change.")
     else:
         display.say(f"{client} was not connected." if undo else f"{client} was connected already, and it works.")
+
+
+def _check_the_stores_are_shared(home: Path) -> None:
+    """The client will not have this shell's variables, and without them it would open another memory."""
+    from memarch.settings import STORE_URLS, parse_config, set_in_environment
+    from memarch.stores.home import Home
+
+    for name in sorted(set_in_environment().intersection(STORE_URLS)):
+        if name not in parse_config(home, Home(home).read(CONFIG_FILE)):
+            raise InputError(
+                f"Nothing was changed. The client would not see MEMARCH_{name.upper()}, and would use another store. "
+                f"Put {name} in {home / CONFIG_FILE} first, and a database's password in ~/.pgpass."
+            )
