@@ -5,7 +5,8 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from memarch.app.agents import as_text, schema_of, tools_with
+from memarch.app.agent_results import as_text
+from memarch.app.agents import schema_of, tools_with
 from memarch.app.core import Core
 from memarch.operations.definition import Operation
 from memarch.records.errors import InputError

@@ -1,0 +1,67 @@
+"""Results as another agent is given them, in few tokens."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from memarch.operations.context import ActionContext
+from memarch.operations.transcripts import Messages
+from memarch.records.memories import Hit, Hits
+from memarch.records.messages import MessageHit, MessageHits
+from memarch.records.verdicts import Receipt, Verdict
+from memarch.text.recalled import dated_line
+from memarch.text.sentences import quote
+
+_OF_A_HIT = {"id", "kind", "text", "at", "source", "score"}
+
+
+def as_data(result: BaseModel) -> dict[str, Any]:
+    if isinstance(result, Hits):
+        return {"hits": [_hit_as_data(hit) for hit in result.hits]}
+    return result.model_dump(mode="json", exclude={"items"} if isinstance(result, ActionContext) else None)
+
+
+def as_text(result: BaseModel) -> str:
+    match result:
+        case Hits(hits=hits):
+            return "\n".join(map(_hit_as_line, hits)) or "Nothing relevant is remembered."
+        case MessageHits(hits=messages) | Messages(messages=messages):
+            return "\n".join(_message_as_line(one, isinstance(result, MessageHits)) for one in messages) or "None."
+        case ActionContext(text=text):
+            return text or "Nothing relevant is remembered."
+        case Verdict():
+            return _verdict_as_text(result)
+        case Receipt(memories=[], remaining=remaining):
+            return "Erased." + (f" Its words are still in: {'; '.join(remaining)}." if remaining else "")
+    return result.model_dump_json(exclude_defaults=True)
+
+
+def _hit_as_data(hit: Hit) -> dict[str, Any]:
+    short = hit.model_copy(update={"score": round(hit.score, 2)}).model_dump(mode="json", include=_OF_A_HIT)
+    return short | {"at": _day(hit.at)} | ({"in_doubt": True} if hit.in_doubt else {})
+
+
+def _hit_as_line(hit: Hit) -> str:
+    return dated_line(hit.text, _day(hit.at), hit.source, id=hit.id, note="in doubt" if hit.in_doubt else "")
+
+
+def _message_as_line(message: MessageHit, with_thread: bool) -> str:
+    place = f"thread {quote(message.thread)} " * with_thread + f"position {message.position}"
+    line = dated_line(message.text, _day(message.at), message.name or message.role, note=place)
+    return line + (f" (out of date; now {quote(message.replaced_by.text)})" if message.replaced_by else "")
+
+
+def _verdict_as_text(verdict: Verdict) -> str:
+    lines = [f"{verdict.outcome}{f' [{verdict.id}]' if verdict.id else ''}: {verdict.reason}"]
+    lines += [
+        dated_line(fact.text, _day(fact.at), "retired" if fact.id in verdict.retired else "related", id=fact.id)
+        for fact in verdict.related
+    ]
+    if verdict.outcome == "needs_confirmation":
+        lines.append("It is not stored yet. Save it again with `replaces` or `distinct`, or leave it to the user.")
+    return "\n".join(lines)
+
+
+def _day(moment: datetime | None) -> str | None:
+    return f"{moment:%Y-%m-%d}" if moment else None
