@@ -15,13 +15,15 @@ from memarch.stores.home import Home
 from memarch.stores.restoring import restore_backup
 from tests.support.homes import texts
 
+pytestmark = pytest.mark.embedded
+
 FACT = "I have a parrot named Quillibet"
 
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sound")
-    with Memarch(folder / "home", model="none") as memarch:
+    with Memarch(folder / "home", model="none", database_url=None, chroma_url=None) as memarch:
         memarch.save(FACT)
     write_backup(Home(folder / "home"), folder / "backup.zip")
     return folder / "backup.zip"

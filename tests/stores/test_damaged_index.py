@@ -10,6 +10,8 @@ from memarch.stores.home import Home
 from tests.stores.test_vectors import add, nearest, vectors_of
 from tests.support.homes import output_of, python
 
+pytestmark = pytest.mark.embedded
+
 COUNT = 450
 
 # One process imports the stack, and forks for each case, so that a crash ends only that case.

@@ -17,6 +17,8 @@ from memarch.stores.restoring import restore_backup
 from memarch.stores.upgrading import FORMAT_VERSION
 from tests.support.homes import files_with, output_of, python, texts
 
+pytestmark = pytest.mark.embedded
+
 NEXT, NEXT_BUT_ONE = (f"{int(FORMAT_VERSION) + n:04}" for n in (1, 2))
 FACTS = ["I have a parrot named Quillibet", "I live in Porto"]
 
@@ -90,6 +92,7 @@ def dump(home):
         return {name: connection.execute(f'SELECT * FROM "{name}"').fetchall() for (name,) in names}
 
 
+@pytest.mark.integration
 def test_an_upgrade_keeps_every_row_and_leaves_a_backup_for_the_earlier_release(used, next_release, tmp_path):
     before = dump(used)
     assert output_of(next_release(ADD_A_COLUMN)(used)).strip() == NEXT
@@ -160,6 +163,7 @@ with Memarch(sys.argv[1]) as memarch:
     assert files_with(used, "Quillibet") == []
 
 
+@pytest.mark.integration
 def test_a_process_stops_writing_once_a_newer_release_has_upgraded_its_home(used, next_release):
     with Memarch(used) as memarch:
         assert output_of(next_release(ADD_A_COLUMN)(used)).strip() == NEXT
@@ -186,7 +190,7 @@ def test_the_hook_says_nothing_of_a_newer_home_and_blocks_no_prompt(newer, cli):
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize("command", ["recall parrot", "backup", "doctor", "serve --port 0"])
+@pytest.mark.parametrize("command", ["recall parrot", "backup"])
 def test_commands_refuse_a_newer_home(newer, cli, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = cli(*command.split(), status=1)

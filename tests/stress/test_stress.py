@@ -16,6 +16,8 @@ from evals.stress.worker import SHARES, Folders, Worker
 from memarch import Memarch
 from memarch.app.api import core_of
 
+pytestmark = pytest.mark.embedded
+
 
 @pytest.mark.integration
 def test_four_processes_lose_nothing_while_they_are_killed():
@@ -31,7 +33,7 @@ def test_four_processes_lose_nothing_while_they_are_killed():
 @pytest.fixture(scope="module")
 def worked(tmp_path_factory):
     folders = Folders(tmp_path_factory.mktemp("worked"))
-    with Memarch(folders.home, model="none") as memarch:
+    with Memarch(folders.home, model="none", database_url=None, chroma_url=None) as memarch:
         worker = Worker(memarch, folders, folders.journal(), 0, Random(0))
         for kind in ("save", "save", "import", "import", "forget", "import", "recall"):
             worker.do(kind)

@@ -56,7 +56,8 @@ def restore(
     from memarch.stores.restoring import restore_backup
 
     folder = home_folder(context.obj)
-    _refuse_postgresql(folder, "pg_restore")
+    with suppress(ConfigError):  # Broken settings can be the reason for restoring.
+        _refuse_postgresql(folder, "pg_restore")
     manifest, aside = restore_backup(_resolved(file), folder, replace=replace)
     if as_json:
         places = {"home": str(folder), "set_aside": aside and str(aside)}
@@ -70,9 +71,8 @@ def restore(
 def _refuse_postgresql(folder: Path, tool: str) -> None:
     from memarch.settings import settings_in
 
-    with suppress(ConfigError):  # Broken settings are a reason to restore, and no reason not to back up.
-        if getattr(settings_in(folder), "database_url", None):
-            raise InputError(f"This home's data is in PostgreSQL, since database_url is set. Use {tool}.")
+    if settings_in(folder).database_url:
+        raise InputError(f"This home's data is in PostgreSQL, since database_url is set. Use {tool}.")
 
 
 def _resolved(file: Path) -> Path:
