@@ -93,7 +93,11 @@ def read_case(file: Path) -> Case:
 
 
 def default_settings() -> dict[str, Any]:
-    return {name: field.default for name, field in Settings.model_fields.items() if name != "home"}
+    return {
+        name: field.get_default(call_default_factory=True)
+        for name, field in Settings.model_fields.items()
+        if name != "home"
+    }
 
 
 def as_yaml(case: Case) -> str:

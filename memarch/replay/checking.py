@@ -1,5 +1,6 @@
 """Comparing what was seen in a step with what was expected."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from memarch.replay.playing import Seen
 from memarch.routing.grading import PASS_MARK
 from memarch.stores.leftovers import files_holding
 from memarch.text.sentences import quote, shorten
+
+# An id differs in every run, and could hold an expected number by chance.
+_ID = re.compile(r'(?<=- )\[[0-9a-f]{12}\] |(?<="id": ")[0-9a-f]{12,20}(?=")')
 
 
 class Check(NamedTuple):
@@ -25,12 +29,12 @@ def checks_of(expect: Expect, seen: Seen) -> Iterator[Check]:
 
 def holds_text(haystack: str, words: str) -> bool:
     """In any case and spacing, and also as a prompt quotes it."""
-    plain = _plain(haystack)
+    plain = _plain(_ID.sub("", haystack))
     return _plain(words) in plain or _plain(quote(words)[1:-1]) in plain
 
 
 def _of_memory(expect: Expect, seen: Seen) -> Iterator[Check]:
-    served = " | ".join(dict.fromkeys(filter(None, seen.served.splitlines())))
+    served = " | ".join(dict.fromkeys(filter(None, _ID.sub("", seen.served).splitlines())))
     served = f"served: {shorten(served, 400)}" if served else "nothing was served"
     for words in expect.recalls:
         yield Check(f"recalls {_shown(words)}", holds_text(seen.served, words), served)

@@ -22,7 +22,7 @@ class StandIn(NamedTuple):
 
 # A forgotten fact's words are gone, so an invented one is stated and forgotten in its place.
 _STAND_INS = (
-    StandIn("my kite is called Quillfeather", "Quillfeather"),
+    StandIn("my kite has Quillfeather painted on its tail", "Quillfeather"),
     StandIn("my oldest fern came from Zanderholm", "Zanderholm"),
     StandIn("my teapot was made by Ottoline Brackwater", "Brackwater"),
     StandIn("my harmonica is a Wexcombe", "Wexcombe"),
@@ -50,6 +50,7 @@ class Corrections:
         stated = self._new_and_gone(written) if FORGOTTEN in step["user"] else []
         if stated:
             self.stand_ins |= dict.fromkeys(stated, stand_in := next(self._next))
+            self.draft.give("memories", {"text": stand_in.text})  # So it is there whatever the gate makes of it.
             step["user"] = step["user"].replace(FORGOTTEN, f"Remember that {stand_in.text}.", 1)
         for key in self._new_and_gone(erased + (written + recalled if exchange.holds(FORGOTTEN) else [])):
             self.stand_ins[key] = next(self._next)
@@ -95,7 +96,7 @@ class Corrections:
 
     def _forget(self, stand_in: StandIn) -> None:
         note = "The user had a fact forgotten. An invented one stands in for it."
-        if self.draft.holds(stand_in.text) or self.draft.holds(f"{stand_in.text}."):
+        if self.draft.holds(stand_in.text):
             self.draft.add({"call": FORGET, "input": {"id": reference_to(stand_in.word)}})
         probe = {"note": note, "call": "pre_action_context", "input": {"query": stand_in.text}}
         self.draft.add(probe, {"withholds": [stand_in.word], "erased": [stand_in.word]})

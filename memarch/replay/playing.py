@@ -17,7 +17,7 @@ from memarch.records.verdicts import Verdict
 from memarch.replay.cases import NO_MODEL, Setup, Step
 from memarch.replay.giving import TICK, give
 from memarch.replay.harmless import harmless
-from memarch.replay.references import with_ids, with_texts_changed
+from memarch.replay.references import with_ids
 from memarch.replay.scratch import Scratch, scratch_home
 from memarch.replay.script import Prompt, Script
 from memarch.replay.seats import Live, roster_of
@@ -117,14 +117,7 @@ class Player:
 
     def _call(self, name: str, arguments: dict[str, Any], seen: Seen) -> None:
         result = self.scratch.call(name, arguments, self._domain)
-        texts = list[str]()
-
-        def kept(text: str) -> str:
-            texts.append(text)
-            return text
-
-        with_texts_changed(result.model_dump(mode="json"), kept)
-        seen.served = "\n".join(texts)
+        seen.served = "\n".join(_texts_in(result.model_dump(mode="json")))
         inside = [result, getattr(result, "lesson", None), *getattr(result, "verdicts", ())]
         seen.verdicts = [one for one in inside if isinstance(one, Verdict)]
 
@@ -151,3 +144,12 @@ def _served_in(prompts: Sequence[Prompt]) -> Iterator[str]:
             called |= {call["id"]: call["name"] for call in getattr(message, "tool_calls", ())}
             if called.get(getattr(message, "tool_call_id", "")) in _RECALLING:
                 yield message.text
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    """Of a result, the wording of memories and messages, without ids, dates and labels."""
+    if isinstance(value, dict):
+        yield from filter(None, [value.get("text")])
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _texts_in(item)

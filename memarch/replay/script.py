@@ -68,7 +68,7 @@ class Script:
         self.prompts.append(Prompt(purpose, request.messages))
         if self.live:
             completion = self.live.stream(*request)
-            self.outage = completion.error
+            self.outage = self.outage or completion.error
             return completion
         completion = self._next_move() if purpose == "answer" else Completion(self._side_reply(purpose))
         completion.finish_reason = "stop"
