@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memarch.interfaces.cli import display
-from memarch.interfaces.cli.opening import opened
+from memarch.interfaces.cli.opening import CLIENT, opened
 from memarch.interfaces.cli.options import Domain, Json
 from memarch.records.errors import InputError
 
@@ -39,7 +39,6 @@ def record(
 ) -> None:
     """Turn a thread into a case, with what was recalled, saved and corrected as its expectations."""
     from memarch.app.api import core_of
-    from memarch.interfaces.cli.opening import CLIENT
     from memarch.replay import recording
     from memarch.replay.case_files import MAX_CASE_BYTES, as_yaml, write_file
 
@@ -86,7 +85,10 @@ def run(
     with display.ProgressBar() as bar:
         names = list(files)
         report = running.run_cases(files, asked, baseline, lambda name: bar.update(name, names.index(name), len(names)))
-    display.show_json(report.model_dump(mode="json")) if as_json else _show_report(report)
+    if as_json:
+        display.show_json(report.model_dump(mode="json"))
+    else:
+        _show_report(report)
     _write(output, report)
     if accept:
         display.note(f"Wrote {', '.join(map(str, running.accept(report, baseline)))}")
@@ -121,7 +123,10 @@ def answers(
         display.note(f"Judge call {next(numbers)} of {total}: {verdict}  {' '.join(one.question.split())[:80]}")
 
     accuracy = measure(haystacks, asked, judging, show)
-    display.show_json(accuracy.model_dump(mode="json")) if as_json else _show_accuracy(accuracy)
+    if as_json:
+        display.show_json(accuracy.model_dump(mode="json"))
+    else:
+        _show_accuracy(accuracy)
     _write(output, accuracy)
     if accuracy.error:
         display.say(f"It ended after {accuracy.overall.questions} of {total}. {accuracy.error}", "red", display.err)
@@ -151,9 +156,8 @@ def _show_report(report: "Report") -> None:
         held = f"{one.checks - len(one.failures)}/{one.checks}"
         display.say(f"{one.name:{width}}  {held:>6}  {one.model_calls:11}  {one.status}", _STYLES[one.status])
         for failure in one.failures:
-            display.say(
-                f"    {failure.check}{' (known)' * failure.known}\n        {failure.found}", "dim" * failure.known
-            )
+            mark, style = (" (known)", "dim") if failure.known else ("", "")
+            display.say(f"    {failure.check}{mark}\n        {failure.found}", style)
     statuses = [one.status for one in report.cases]
     counts = ", ".join(f"{statuses.count(status)} {status}" for status in _STYLES if status in statuses)
     display.say(f"{counts}, on {report.model or 'recorded replies'}.", "bold")
@@ -165,10 +169,8 @@ def _show_accuracy(accuracy: "Accuracy") -> None:
     display.say(f"{'category':28}questions  right  accuracy", "bold")
     for name, score in (*accuracy.categories.items(), ("all", accuracy.overall)):
         display.say(f"{name:28}{score.questions:9}  {score.correct:5}  {score.accuracy:8.1%}")
-    for who, calls in (
-        (f"Answers, {accuracy.model}", accuracy.answering),
-        (f"Judge, {accuracy.judge}", accuracy.judging),
-    ):
+    spent = {f"Answers, {accuracy.model}": accuracy.answering, f"Judge, {accuracy.judge}": accuracy.judging}
+    for who, calls in spent.items():
         display.say(f"{who}: {calls.calls} calls, {calls.input_tokens:,} tokens in, {calls.output_tokens:,} out.")
     if accuracy.unjudged:
         display.say(f"{accuracy.unjudged} of the judge's replies could not be read, and count as wrong.", "yellow")
