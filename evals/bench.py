@@ -65,6 +65,7 @@ SECTIONS = {
     "imports": Section("evals.benchmarks.imports --megabytes 100"),
     "server": Section("evals.benchmarks.server"),
     "routing": Section("evals.routing"),
+    "conversations": Section("memarch eval run evals/conversations"),
     "stress": Section("evals.stress"),
 }
 

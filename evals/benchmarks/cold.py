@@ -29,7 +29,7 @@ BARE = """
 import sys
 from langchain_openai import ChatOpenAI
 from langgraph.graph import START, MessagesState, StateGraph
-model = ChatOpenAI(model="instant", base_url=sys.argv[1])
+model = ChatOpenAI(model="instant", base_url=sys.argv[1], streaming=True)
 graph = StateGraph(MessagesState).add_node("model", lambda state: {"messages": model.invoke(state["messages"])})
 print(graph.add_edge(START, "model").compile().invoke({"messages": sys.argv[2]})["messages"][-1].text, flush=True)
 """

@@ -67,6 +67,7 @@ def environment(folder: Path) -> dict[str, str]:
         "MEM0_TELEMETRY": "False",
         "MEM0_DIR": str(folder / "mem0"),
         "ANONYMIZED_TELEMETRY": "False",
+        "LANGSMITH_TRACING": "false",
         "OPENAI_API_KEY": "unused",  # mem0 builds a client, which infer=False never calls.
         "OPENBLAS_NUM_THREADS": "1",  # Idle BLAS threads spin, which would count against whoever uses them.
     }
