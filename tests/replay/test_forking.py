@@ -70,6 +70,7 @@ def test_a_memory_that_is_left_out_comes_neither_by_recall_nor_by_a_tool(agent, 
     assert fact.id in {one.id for one in done.original.used} - {one.id for one in done.rerun.used}
 
 
+@pytest.mark.integration
 def test_a_rerun_says_when_leaving_a_memory_out_can_change_little(agent):
     fact = agent.chat("I am a vegetarian", "t").verdicts[0]
     agent.chat("What should I cook?", "t")
@@ -194,6 +195,7 @@ def test_a_turn_with_sensitive_memories_goes_to_no_model_that_may_not_see_them(a
     assert len(server.requests) == 1
 
 
+@pytest.mark.integration
 def test_a_smaller_model_gets_a_summary_of_what_does_not_fit(agent, server):
     server.otherwise = lambda request: Say("lorem ipsum " * 150)
     for n in range(4):
@@ -205,6 +207,7 @@ def test_a_smaller_model_gets_a_summary_of_what_does_not_fit(agent, server):
     assert (done.rerun.text, "summarised" in done.notes[0]) == ("Short.", True)
 
 
+@pytest.mark.integration
 def test_what_cannot_be_replayed_is_refused_with_its_cause(memarch):
     for n in range(22):
         memarch.chat(f"What about step {n}?", "t")
@@ -222,6 +225,7 @@ def test_what_cannot_be_replayed_is_refused_with_its_cause(memarch):
             replay(memarch, **options)
 
 
+@pytest.mark.integration
 def test_a_task_is_not_done_again(agent):
     agent.run("Think about boats", "t")
     with pytest.raises(InputError, match="ran a task"):
@@ -239,6 +243,7 @@ def test_the_command_shows_the_difference(home):
     assert json.loads(cli_here("replay", "t", "--json").stdout)["rerun"]["used"][0]["id"] == fact.id
 
 
+@pytest.mark.integration
 def test_the_command_shows_what_became_of_each_tool_call(home, server, model_in_environment):
     listing = ("ws_list", {"path": "."})
     server.will(
