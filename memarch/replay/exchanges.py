@@ -12,12 +12,11 @@ from memarch import prompts
 from memarch.nodes.work.prompt import START_TASK
 from memarch.records.messages import Message
 from memarch.replay.harmless import stays_inside
-from memarch.text.calls import FAILED, NO_WAY_AROUND
+from memarch.text.calls import CALL_LINE, FAILED, NO_WAY_AROUND
 
 # A step, a reply or a call of a case, as plain data.
 Draft = dict[str, Any]
 
-_CALL = re.compile(r"([\w.-]+)\((\{.*\})\)")
 _FAULT = re.compile(r'^- (".*")$', re.M)
 _FAILED_CHECK = re.compile(r"The check `.*?` failed:\n(?:\{.*?\}\n?)?(.*)", re.S)
 _ORDER = re.compile(r"Goal: .*?^The plan:\n(?P<plan>.*?)\n\n.*^Do step (?P<number>\d+) now", re.S | re.M)
@@ -84,7 +83,7 @@ def _moves(messages: Sequence[Message]) -> list[Draft]:
 def _split(message: str) -> tuple[str, list[tuple[str, Draft]]]:
     lines, calls = message.split("\n"), list[tuple[str, Draft]]()
     with suppress(ValueError):
-        while lines and (call := _CALL.fullmatch(lines[-1])):
+        while lines and (call := CALL_LINE.fullmatch(lines[-1])):
             calls.insert(0, (call[1], json.loads(call[2])))
             lines.pop()
     return "\n".join(lines), calls

@@ -9,13 +9,13 @@ from memarch.text.sentences import shorten
 FAILED = "Error: "
 NO_WAY_AROUND = " Do not try to get around that."
 
-_CALL = re.compile(r"([\w.-]+)\((\{.*\})\)")
+CALL_LINE = re.compile(r"([\w.-]+)\((\{.*\})\)")
 
 
 def split_calls(message: str) -> tuple[str, list[tuple[str, str]]]:
     """The text before the calls, and each call's name and main argument."""
     lines, calls = message.split("\n"), list[tuple[str, str]]()
-    while lines and (call := _CALL.fullmatch(lines[-1])):
+    while lines and (call := CALL_LINE.fullmatch(lines[-1])):
         main = ""
         with suppress(ValueError):  # Forgetting may have cut into it.
             main = next((value for value in json.loads(call[2]).values() if isinstance(value, str)), "")
