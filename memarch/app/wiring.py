@@ -102,7 +102,8 @@ def with_settings(kept: Lasting, settings: Settings, on_progress: Progress | Non
         outside = kept.outside
     else:
         outside = OutsideServers(settings.mcp_servers, settings.command_seconds)
-    search, workspace = Search(stores, embedder), Workspace(settings.workspace_folder, stores.home.path)
+    search = Search(stores, embedder, kept.known_secrets)
+    workspace = Workspace(settings.workspace_folder, stores.home.path)
     judge, documents, edits = Judge(stores, reader, search, now), DocumentSearch(stores, search), Edits(workspace)
     facts, messages = FactSearch(stores, search, reader, now, settings), MessageSearch(stores, search, now)
     return Services(

@@ -1,12 +1,13 @@
 """Is a statement worth keeping at all?"""
 
 import re
+from collections.abc import Sequence
 
 from memarch.memory.deciding import how_to_settle
 from memarch.memory.reading import Reading
 from memarch.records.memories import Statement
 from memarch.records.verdicts import Decision
-from memarch.text.secrets import holds_secret
+from memarch.text.secrets import holds_secret, redact
 
 # Below the first, a statement is junk. Up to the second it may be, and refusing a true fact is the worse error.
 JUNK_BELOW = 0.25
@@ -33,10 +34,10 @@ _PLAIN_JUNK = ("pleasantry", "question", "output", "system")
 _AS_RECALLED = re.compile(r'^\W*(?:\[?[0-9a-f]{12}\]?\W+)?\d{4}-\d\d-\d\d\b[^"\n]{0,60}"|</?(?:memories|messages)>')
 
 
-def screen(statement: Statement, reading: Reading) -> Decision | None:
+def screen(statement: Statement, reading: Reading, known_secrets: Sequence[str]) -> Decision | None:
     """A refusal or a question; None when the statement may go on."""
     fields = (*statement.tags, statement.subject, statement.attribute, statement.scope)
-    if holds_secret(statement.text) or any(holds_secret(field) for field in fields if field):
+    if holds_secret(statement.text) or any(holds_secret(redact(field, known_secrets)) for field in fields if field):
         return Decision(outcome="rejected", reason="It holds a secret, and secrets are never stored.")
     if _AS_RECALLED.search(statement.text):
         return Decision(outcome="rejected", reason="It is text that was just recalled, not a new statement.")

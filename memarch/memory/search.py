@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memarch.llm.embeddings import Embedder, Vectors
 from memarch.stores.bundle import Stores
@@ -46,6 +46,7 @@ class Match:
 class Search:
     stores: Stores
     embedder: Embedder
+    known_secrets: Sequence[str] = field(repr=False)
 
     def query(self, sort: Sort, domain: str, text: str, wanted: Iterable[str] | None = None) -> Query | None:
         """None when the shelf is empty. `wanted` stands in for the text's own terms."""
@@ -56,7 +57,8 @@ class Search:
         found = self.stores.passages.term_counts(shelf, unique)
         counts = dict(sorted(found.items(), key=lambda item: item[1])[:MAX_QUERY_TERMS])
         weights = {term: math.log(1 + (max(shelf.size - n, 0) + 0.5) / (n + 0.5)) for term, n in counts.items()}
-        vector = self.embedder.embed_one(redact(text)) if self.stores.passages.embedded_by(self.embedder.name) else None
+        has_vectors = self.stores.passages.embedded_by(self.embedder.name)
+        vector = self.embedder.embed_one(redact(text, self.known_secrets)) if has_vectors else None
         return Query(shelf, vector, weights, counts, sum(weights.values()))
 
     def candidates(self, query: Query, by_keyword: int, by_vector: int) -> list[str]:

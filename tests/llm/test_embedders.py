@@ -72,3 +72,13 @@ def test_a_secret_never_reaches_an_embedding_endpoint(home, server):
     assert server.embedded
     assert "hunter2" not in str(server.embedded)
     assert files_with(home, "hunter2") == []
+
+
+def test_a_key_of_no_known_form_reaches_neither_the_endpoint_nor_a_tag(home, server):
+    key = "an-ordinary-looking-phrase"
+    with Memarch(home, embedder="bag", embedder_url=server.url, embedder_api_key=key) as memarch:
+        memarch.save("I play the cello")
+        assert memarch.recall(f"the cello and {key}")
+        assert memarch.save("I drive a Volvo", tags=[key]).outcome == "rejected"
+    assert "the cello and [secret]" in server.embedded
+    assert files_with(home, key) == []

@@ -13,7 +13,7 @@ from memarch.text.secrets import redact
 
 def screen(state: GateState, services: Services) -> GateUpdate:
     statement = state.statement.model_copy(update={"text": redact(state.text, services.known_secrets)})
-    decision = screening.screen(statement, services.reader.read(statement.text))
+    decision = screening.screen(statement, services.reader.read(statement.text), services.known_secrets)
     return {"text": statement.text, "decision": decision and decision.model_dump(), "related_ids": []}
 
 
