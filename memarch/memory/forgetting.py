@@ -74,7 +74,6 @@ class Eraser:
             busy.append("a database's files, which another process is reading; the next start clears them")
         if not busy:
             stores.erasures.finish(unfinished)
-            stores.database.empty_log()  # The note named threads, and a name can tell of the fact.
         return busy
 
     def _delete_rows(self, plan: Plan, indexed: Sequence[str]) -> None:

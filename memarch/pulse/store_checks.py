@@ -52,7 +52,10 @@ def _database(services: Services) -> Finding:
     stores = services.stores
     if (fault := stores.database.integrity()) != "ok":
         return Finding(
-            check="database", status="critical", detail=f"memory.db is damaged: {fault}.", remedy=_restore(services)
+            check="database",
+            status="critical",
+            detail=f"{stores.database.name} is damaged: {fault}.",
+            remedy=_restore(services),
         )
     if (version := stores.database.version()) != FORMAT_VERSION:
         detail = f"The database has the format {version}, and this process reads {FORMAT_VERSION}."

@@ -112,9 +112,10 @@ class Database:
         with self.read() as connection:
             return self._backend.scrub(connection)
 
-    def empty_log(self) -> bool:
+    def scrub_table(self, table: str) -> bool:
+        """The same for one small table, which is far quicker."""
         with self.read() as connection:
-            return self._backend.empty_log(connection)
+            return self._backend.scrub_table(connection, table)
 
     def holding(self, needles: Collection[str]) -> dict[str, set[str]]:
         """The needles that each file of the home holds, and under `name`, those that the database holds."""

@@ -61,3 +61,4 @@ class ErasureStore:
     def finish(self, ids: Collection[int]) -> None:
         with self._database.write() as connection:
             connection.execute(delete(erasures).where(erasures.c.id.in_(ids)))
+        self._database.scrub_table(erasures.name)  # The notes named threads, and a name can tell of the fact.

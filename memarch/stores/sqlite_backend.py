@@ -94,7 +94,8 @@ class SqliteBackend:
     def scrub(self, connection: Connection) -> bool:
         return sqlite.scrub(_driver(connection))
 
-    def empty_log(self, connection: Connection) -> bool:
+    def scrub_table(self, connection: Connection, table: str) -> bool:
+        """In a table of one page, secure_delete has left the rows only in the log."""
         return sqlite.empty_log(_driver(connection))
 
     def holding(self, connection: Connection, needles: Collection[str]) -> dict[str, set[str]]:

@@ -12,6 +12,7 @@ from memarch.stores.backend import LockTaken
 from tests.importers.test_export import all_of, exported  # noqa: F401
 from tests.support.backends import OUT_OF_REACH, PASSWORD, open_stores
 from tests.support.homes import files_with, free_port, texts, write_transcript
+from tests.support.model_server import Say
 
 pytestmark = pytest.mark.integration
 
@@ -31,12 +32,12 @@ def test_export_and_import_move_a_home_there_and_back(memarch, exported, databas
 
 
 def test_a_forget_clears_the_tables_and_names_what_it_cannot_clear(on_servers, agent, home, postgres, database_url):
-    for thread in ("one", "two", "three"):
-        fact = agent.chat("My cat is named Zorblatt", thread=thread).verdicts[0]
+    for thread in ("one", "two", "about Zorblatt"):
+        agent.chat("My cat is named Zorblatt", thread=thread)
     agent.chat("I play the cello", thread="one")
     postgres.run("ANALYZE", database_url)
     assert files_with(home, "Zorblatt")
-    assert agent.forget(fact.id).remaining == OUT_OF_REACH
+    assert agent.call("forget_thread", {"thread": "about Zorblatt"})["remaining"] == OUT_OF_REACH
     assert files_with(home, "Zorblatt") == []
     assert files_with(postgres.data / "pg_wal", "Zorblatt")
 
@@ -65,6 +66,17 @@ def test_checkpoints_hold_no_secret_and_stop_growing(on_servers, agent, home, po
     assert counts[-1] == counts[-3]
     assert files_with(home, "right for step")
     assert files_with(home, key) == files_with(home, PASSWORD) == []
+
+
+def test_a_turn_that_an_outage_cuts_off_is_finished_before_the_next(on_servers, agent, server, postgres):
+    server.otherwise = lambda request: postgres.stop() or Say("Lost.")
+    with pytest.raises(StorageError, match="Could not reach"):
+        agent.chat("I live in Porto", thread="t")
+    postgres.start()
+    server.will("Noted.", "In Porto.")
+    assert agent.chat("Where do I live?", thread="t").text == "In Porto."
+    said = [message["text"] for message in agent.call("read_transcript", {"thread": "t"})["messages"]]
+    assert (said, texts(agent)) == (["I live in Porto", "Noted.", "Where do I live?", "In Porto."], ["I live in Porto"])
 
 
 def test_odd_text_and_large_numbers_are_stored(on_servers, memarch, postgres, database_url, tmp_path):

@@ -96,8 +96,8 @@ class PostgresBackend:
     def scrub(self, connection: Connection) -> bool:
         return scrubbing.scrub(_driver(connection), _TABLES)
 
-    def empty_log(self, connection: Connection) -> bool:
-        return False
+    def scrub_table(self, connection: Connection, table: str) -> bool:
+        return scrubbing.scrub(_driver(connection), [table])
 
     def holding(self, connection: Connection, needles: Collection[str]) -> dict[str, set[str]]:
         in_rows = scrubbing.held_in_rows(_driver(connection), _TABLES, needles)

@@ -29,7 +29,7 @@ _SAMPLED = ("id", "domain", "kind", "role", "sort", "replaced_by", "checkpoint_n
 def keep_out_of_statistics(connection: Connection, tables: Collection[str]) -> None:
     """ANALYZE copies values into a system table, which a scrub cannot rewrite."""
     for table, column in _columns(connection, tables, ["text", "bytea", "ARRAY"]):
-        if not (column in _SAMPLED or column.endswith("_id")):
+        if column == "thread_id" or not (column in _SAMPLED or column.endswith("_id")):
             statement = SQL("ALTER TABLE {} ALTER COLUMN {} SET STATISTICS 0")
             connection.execute(statement.format(Identifier(table), Identifier(column)))
 
