@@ -50,6 +50,7 @@ def answers(*arguments):
     return CliRunner().invoke(app, ["eval", "answers", *map(str, arguments)], catch_exceptions=False)
 
 
+@pytest.mark.integration
 def test_each_answer_is_judged_in_a_call_that_is_shown_and_counted(benchmark, server, model_in_environment):
     server.will("Ana's greyhound dog is called Rocket.", '{"correct": false}', "Comet.", '{"correct": true}')
     server.will("In 2023.", "Looks fine to me")

@@ -62,8 +62,8 @@ def ignore_sensitivity(monkeypatch):
     ("damage", "name", "check"),
     [
         (never_supersede, "updates-moving-house", 'step 3: the answer prompt lacks "Leeds"'),
-        (lose_the_summary, "compaction-wedding-speech", "step 7: the answer prompt has"),
-        (ignore_grades, "routing-learns-from-complaints", "step 3: answered by medium"),
+        pytest.param(lose_the_summary, "compaction-wedding-speech", "step 7: the answer prompt has", marks=slow),
+        pytest.param(ignore_grades, "routing-learns-from-complaints", "step 3: answered by medium", marks=slow),
         pytest.param(summarise_nothing, "compaction-wedding-speech", "step 7: the summary prompt has", marks=slow),
         pytest.param(never_compact, "compaction-wedding-speech", "no summary was asked for", marks=slow),
         pytest.param(ignore_sensitivity, "routing-health-stays-local", "step 2: answered by laptop", marks=slow),
