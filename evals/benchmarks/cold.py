@@ -41,7 +41,7 @@ def first_line(command: list, variables: dict[str, str]) -> tuple[float, str]:
         line = process.stdout.readline()
         seconds = time.perf_counter() - started
         process.communicate()
-    assert line and not process.returncode, f"{command} failed"
+    assert not process.returncode, f"{command} failed"
     return seconds, line.strip()
 
 
@@ -60,7 +60,7 @@ def memarch(home: Path, command: str) -> Callable[[str], list]:
 
 
 def has_hits(line: str) -> bool:
-    return line != "[]" and not line.startswith("Nothing")
+    return line not in ("", "[]")
 
 
 def main() -> int:
