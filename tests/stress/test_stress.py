@@ -55,28 +55,33 @@ def change(run, statement, *values):
         assert connection.execute(statement, values).rowcount
 
 
+@pytest.mark.integration
 def test_a_sound_home_has_no_faults(run):
     assert faults_of(run) == []
 
 
+@pytest.mark.integration
 def test_a_lost_fact_is_noticed(run):
     (fact,) = run.journal().read().kept_facts()
     change(run, "DELETE FROM memories WHERE id = ?", fact.id)
     assert f"The fact {fact.word} is lost" in faults_of(run)
 
 
+@pytest.mark.integration
 def test_a_keyword_index_that_has_lost_its_entries_is_noticed(run):
     (fact,) = run.journal().read().kept_facts()
     change(run, "INSERT INTO words (words) VALUES ('delete-all')")
     assert f"The fact {fact.word} is not found by keyword" in faults_of(run)
 
 
+@pytest.mark.integration
 def test_a_wrong_vector_is_noticed(run):
     word = next(iter(run.journal().read().messages))
     change(run, "UPDATE passages SET vector = ? WHERE terms LIKE ?", np.zeros(384, "<f2").tobytes(), f"%{word}%")
     assert faults_of(run) == [f"The message {word} is not found by vector"]
 
 
+@pytest.mark.integration
 def test_a_forgotten_fact_that_is_back_is_noticed(run):
     journal = run.journal().read()
     (word,) = journal.forgotten
