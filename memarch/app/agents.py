@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any, cast
 
-from memarch.app.agent_results import as_data as as_data
-from memarch.app.agent_results import as_text as as_text
 from memarch.operations.definition import Operation, Surface
 from memarch.operations.registry import offered_on
 from memarch.records.defaults import ToolSet

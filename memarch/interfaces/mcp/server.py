@@ -56,7 +56,7 @@ class McpServer:
     async def _call_tool(
         self, request: Request, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        from memarch.app.agents import as_data, as_text
+        from memarch.app.agent_results import as_data, as_text
         from memarch.interfaces.mcp.asking import settled
 
         try:
