@@ -35,9 +35,18 @@ _REMEMBER = re.compile(
     re.I | re.S,
 )
 _CORRECTION = re.compile(
-    r"^(?:(?:no|nope|wait|sorry|oops)[,.!]+\s*)*"
+    r"^(?:(?:(?:no|oh) )?(?:no|nope|wait|sorry|oops|hang on|hold on)[,.!]+\s*)*"
     r"(?:(?:no|nope)[,.!]+|(?:no )?actually,?|correction[:,]|i meant|(?:sorry|oops|wait)[,.!]+(?=.* actually )"
     r"|(?:that'?s|that is|you'?re) (?:wrong|not right|incorrect|outdated)[,.:!]*)\s*",
+    re.I,
+)
+# Words that only open a sentence. Left in, they would count as a part of the fact when the gate compares it.
+_LEAD_IN = re.compile(
+    r"^(?:(?:(?:and|oh|ok|so) )?(?:oh|ok|okay|so|well|hey|hi|hello|ugh|hmm+|yeah|yep|right|thanks|also|anyway|btw|fyi"
+    r"|honestly|by the way|incidentally|guess what|fun fact|heads[ -]up|for (?:context|reference|what it's worth)"
+    r"|(?:some )?(?:big|good|great|bad|sad|exciting) news|(?:quick|side) note|to be (?:clear|honest)"
+    r"|(?:just )?so you(?: know|'re aware| have it)|in case (?:it helps|it matters|you forgot)"
+    r"|(?:as|like) I (?:said|mentioned))(?:[,:!]+| [-–—])\s+)+",
     re.I,
 )
 _TRAILING_QUESTION = re.compile(
@@ -89,6 +98,7 @@ def _statements(message: str, reader: Reader) -> Iterator[Captured]:
             yield Captured(told["fact"].rstrip("?")[:MAX_TEXT_CHARS], "insisted")
         if told or _FORGET.match(sentence):
             continue
+        sentence = _LEAD_IN.sub("", sentence)
         if opener := _CORRECTION.match(sentence):
             correcting, sentence = True, sentence[opener.end() :]
         text = _TRAILING_QUESTION.sub("", sentence) if len(sentence) <= MAX_SENTENCE_CHARS else ""
