@@ -4,7 +4,7 @@
 
 `memarch recall` runs in turns with MemPalace's first search. `memarch chat` runs in turns with the least that LangGraph
 and ChatOpenAI need for a reply, both against an instant scripted model. Each time is from the start of the process to
-its first line of output.
+the first character of its answer.
 """
 
 import argparse
@@ -38,8 +38,8 @@ print(graph.add_edge(START, "model").compile().invoke({"messages": sys.argv[2]})
 def first_line(command: list, variables: dict[str, str]) -> tuple[float, str]:
     started = time.perf_counter()
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
-        line = process.stdout.readline()
-        seconds = time.perf_counter() - started
+        first = process.stdout.read(1)
+        seconds, line = time.perf_counter() - started, first + process.stdout.readline()
         process.communicate()
     assert not process.returncode, f"{command} failed"
     return seconds, line.strip()

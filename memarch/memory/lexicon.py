@@ -110,9 +110,12 @@ def attributes_with(trait: str) -> NDArray[np.float32]:
 
 @cache
 def weights(name: str) -> Weights:
-    """Arrays that a script in evals/ has learned."""
+    """Arrays that a script in evals/ has learned. Tables of grams stay at half precision: a text reads a few rows."""
     with (DATA / f"{name}.npz").open("rb") as file, np.load(file) as arrays:
-        return {key: array.astype(np.float32) if array.dtype == np.float16 else array for key, array in arrays.items()}
+        return {
+            key: array.astype(np.float32) if array.dtype == np.float16 and not key.endswith("_grams") else array
+            for key, array in arrays.items()
+        }
 
 
 def _toml(name: str) -> dict[str, Any]:

@@ -74,7 +74,7 @@ class Reader:
         present = [self._gram_rows[gram] for gram in grams(plain) if gram in self._gram_rows]
 
         def scores(head: str) -> Vectors:
-            sparse = self._weights[f"{head}_grams"][present].sum(axis=0) * gram_scale(len(present))
+            sparse = self._weights[f"{head}_grams"][present].astype(np.float32).sum(axis=0) * gram_scale(len(present))
             total: Vectors = dense @ self._weights[f"{head}_dense"] + sparse + self._weights[f"{head}_bias"]
             return total
 

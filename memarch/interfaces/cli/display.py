@@ -4,13 +4,15 @@ import json
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from memarch.interfaces.cli.diversion import Divertible, diversion
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Result = Mapping[str, Any]
 
@@ -162,23 +164,14 @@ class ProgressBar:
     """Shown on a terminal, while there is work."""
 
     def __init__(self) -> None:
-        self._bar = Progress(
-            TextColumn("{task.description}"),
-            BarColumn(),
-            MofNCompleteColumn(),
-            console=err,
-            transient=True,
-            redirect_stdout=False,
-            disable=not err.is_terminal,
-        )
-        self._task = self._bar.add_task("")
+        self._bar: Progress | None = None
 
     def update(self, step: str, done: int, total: int) -> None:
-        self._bar.update(self._task, description=step, completed=done, total=total or done + 1)
         if done == total:
-            self._stop()
-        else:
-            self._bar.start()
+            return self._stop()
+        bar = self._bar = self._bar or _new_bar()
+        bar.update(bar.task_ids[0], description=step, completed=done, total=total or done + 1)
+        return bar.start()
 
     def __enter__(self) -> Self:
         return self
@@ -187,5 +180,14 @@ class ProgressBar:
         self._stop()
 
     def _stop(self) -> None:
-        if self._bar.live.is_started:
+        if self._bar and self._bar.live.is_started:
             self._bar.stop()
+
+
+def _new_bar() -> "Progress":
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
+    bar = Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal)
+    bar.add_task("")
+    return bar
