@@ -33,7 +33,7 @@ from memarch.stores.traces import TraceStore
 from memarch.stores.transcripts import TranscriptStore
 from memarch.stores.vectors import VectorIndex
 
-POSTGRES_MARKER = "uses-postgresql"
+POSTGRES_MARKER = ".uses-postgresql"
 
 
 class Stores:
