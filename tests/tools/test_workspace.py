@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from memarch import InputError, Memarch
+from tests.support.backends import still_held
 from tests.support.homes import files_with
 from tests.support.model_server import Say
 
@@ -138,7 +139,7 @@ def test_a_forget_takes_the_copies_kept_for_undoing(memarch, workspace, home):
     saved = memarch.save("My cat is named Zorblatt")
     (workspace / "pets.txt").write_text("Zorblatt")
     memarch.call("ws_delete", {"path": "pets.txt"})
-    assert (memarch.forget(saved.id).remaining, files_with(home, "Zorblatt")) == ([], [])
+    assert (still_held(memarch.forget(saved.id).remaining), files_with(home, "Zorblatt")) == ([], [])
 
 
 def test_named_files_and_attachments_join_the_context_masked(agent, server, workspace, tmp_path):
