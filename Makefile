@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run serve test lint integration studio docs
+.PHONY: run serve test lint integration servers evals bench studio docs
 
 run: $(VENV)/.run
 	@$(BIN)/memarch
@@ -22,6 +22,15 @@ lint: $(VENV)/.dev
 
 integration: $(VENV)/.dev $(VENV)/.studio
 	$(BIN)/pytest -m integration
+
+servers: $(VENV)/.dev
+	$(BIN)/pytest --servers --numprocesses auto tests/stores tests/memory tests/operations
+
+evals: $(VENV)/.run
+	$(BIN)/memarch eval run evals/conversations
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m evals.bench $(ARGS)
 
 studio: $(VENV)/.studio
 	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGGRAPH_NO_VERSION_CHECK=true $(BIN)/langgraph dev --no-reload --host 127.0.0.1

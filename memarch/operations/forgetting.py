@@ -34,7 +34,7 @@ class ForgetSensitiveInput(_Previewable):
     domain: Name | None = None
 
 
-class ResetInput(_Previewable):
+class ForgetAllInput(_Previewable):
     what: Literal["memories", "history"]
     confirm: bool = False
 
@@ -89,7 +89,7 @@ def forget_sensitive(context: Context, asked: ForgetSensitiveInput) -> Receipt:
 
 
 @operation("destructive")
-def reset(context: Context, asked: ResetInput) -> Receipt:
+def forget_all(context: Context, asked: ForgetAllInput) -> Receipt:
     """Erase every memory, or every conversation, in every domain. Needs `confirm`."""
     if not (asked.confirm or asked.preview):
         raise InputError(f"This erases all {asked.what} for good. Pass confirm=true to go ahead.")

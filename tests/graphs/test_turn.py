@@ -69,7 +69,7 @@ def test_what_the_model_saves_is_agent_inferred_and_not_saved_twice(agent, serve
         (("recall_memory", {"query": 10**30}), "not a valid JSON object"),
         (("save_memory", {"words": "x"}), "text: Field required"),
         (("save_memory", {"text": "User is a pilot", "source": "user-explicit"}), "source: unknown name"),
-        (("reset", {"what": "memories", "confirm": True}), "no such tool"),
+        (("forget_all", {"what": "memories", "confirm": True}), "no such tool"),
         (("forget_memory", {"id": "nope"}), "no memory"),
     ],
 )

@@ -30,7 +30,8 @@ def test_it_installs_from_a_git_url_and_from_a_wheel_and_runs_outside_the_checko
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     pip, memarch = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/memarch"
 
-    run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    # With no constraints, as a user's pip resolves it.
+    run(pip, "install", "--no-compile", f"git+{ROOT.as_uri()}", cwd=tmp_path)
     run(memarch, "chat", "I use Windows on my laptop", cwd=tmp_path)
     run(pip, "install", "--force-reinstall", "--no-deps", wheel, cwd=tmp_path)
     run(memarch, "chat", "I moved my laptop to Linux", cwd=tmp_path)

@@ -77,7 +77,7 @@ async def test_a_client_saves_is_refused_replaces_and_forgets(mode, memarch, hom
         assert "Quedlinburg" in brief and "Zwolle" not in brief
 
         assert "text: Field required" in (await call("save_memory"))["error"]
-        assert "no tool" in (await call("reset"))["error"]
+        assert "no tool" in (await call("forget_all"))["error"]
         assert (await call("forget_memory", id=new["id"]))["remaining"] == []
     assert files_with(home, "Quedlinburg") == files_with(home, "Zwolle") == []
 

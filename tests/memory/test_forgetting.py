@@ -180,8 +180,8 @@ def test_forgetting_a_domain_takes_all_that_it_holds(memarch, home, tmp_path):
 def test_a_reset_must_be_confirmed(memarch, what, left):
     memarch.chat(FACT)
     with pytest.raises(InputError, match="confirm"):
-        memarch.call("reset", {"what": what})
-    memarch.call("reset", {"what": what, "confirm": True})
+        memarch.call("forget_all", {"what": what})
+    memarch.call("forget_all", {"what": what, "confirm": True})
     counts = memarch.call("memory_stats")["counts"]
     assert (counts["memories"], counts["messages"]) == left
 

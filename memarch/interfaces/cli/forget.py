@@ -43,7 +43,7 @@ def forget(
         elif sensitive:
             request = "forget_sensitive", {"domain": domain}
         else:
-            request = "reset", {"what": everything, "confirm": True}
+            request = "forget_all", {"what": everything, "confirm": True}
         receipt = erase(memarch, request, ask=not yes)
         if receipt is None:
             raise typer.Exit(1)
