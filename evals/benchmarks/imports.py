@@ -51,24 +51,24 @@ def write_export(file: Path, megabytes: int) -> int:
 
 
 def measure(megabytes: int, *options: str) -> tuple[float, float]:
-    """Seconds, and the peak of resident memory in megabytes."""
+    """CPU seconds, and the peak of resident memory in megabytes."""
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "conversations.json")
-        count, started = write_export(file, megabytes), time.perf_counter()
+        count = write_export(file, megabytes)
         command = [sys.executable, "-m", "memarch", "--home", f"{scratch}/home", "import", file, "--json", *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             assert json.load(process.stdout)["imported"] == count
             usage = os.wait4(process.pid, 0)[2]
-        return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def baseline(megabytes: int, take: Callable[[list[str], Path], object]) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         write_export(file := Path(scratch, "conversations.json"), megabytes)
-        started = time.perf_counter()
+        started = time.process_time()
         nodes = (node for chat in json.loads(file.read_bytes()) for node in chat["mapping"].values())
         take([node["message"]["content"]["parts"][0] for node in nodes], Path(scratch))
-        return time.perf_counter() - started
+        return time.process_time() - started
 
 
 def into_fts5(texts: list[str], folder: Path) -> None:
@@ -88,12 +88,12 @@ def main() -> int:
     (small, _), (large, peak) = measure(size // 5, "--no-wait"), measure(size, "--no-wait")
     return report(
         [
-            (f"seconds for {size // 5} MB", small, None),
+            (f"CPU seconds for {size // 5} MB", small, None),
             ("the same into a plain FTS5 table", baseline(size // 5, into_fts5), None),
-            (f"seconds for {size} MB", large, None),
+            (f"CPU seconds for {size} MB", large, None),
             ("time for each MB, large against small", large / small / 5, 1.3),
             (f"peak MB of memory at {size} MB", peak, 500),
-            ("seconds for 1 MB, embedded", measure(1)[0], None),
+            ("CPU seconds for 1 MB, embedded", measure(1)[0], None),
             ("the embedder alone", baseline(1, embed), None),
         ]
     )
