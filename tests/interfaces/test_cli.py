@@ -3,6 +3,7 @@ import os
 import sys
 
 import pexpect
+import pytest
 
 from tests.support.commands import cli_here
 from tests.support.homes import files_with, output_of, python, texts
@@ -193,3 +194,11 @@ def test_a_stopped_task_goes_on_in_its_own_domain_and_workspace(server, model_in
     assert "`memarch run --resume --thread t`" in hint
     assert "another workspace" in cli_here("run", "--resume", "--thread", "t", "--workspace", tmp_path, status=1).stderr
     assert json.loads(cli_here("run", "--resume", "--thread", "t", "--json").stdout)["task"]["status"] == "done"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("command", [["chat"], ["chat", "-"]])
+def test_piped_text_in_another_encoding_reads_like_clean_text(command, encoding, home):
+    cli_here(*command, stdin="I live in Málaga.\r\nMy wifi password is Hunter2xyz99\r\n".encode(encoding))
+    assert [one["text"] for one in json.loads(cli_here("list", "--json").stdout)["memories"]] == ["I live in Málaga."]
+    assert files_with(home, "Hunter2xyz99") == []

@@ -13,9 +13,10 @@ from memarch.__main__ import main
 
 def cli_here(*arguments, stdin="", status=0):
     """As the `cli` fixture, but what is logged goes to `caplog` and not to `stderr`."""
+    piped = stdin.encode() if isinstance(stdin, str) else stdin
     with (
         patch.object(sys, "argv", ["memarch", *map(str, arguments)]),
-        patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8")),
+        patch.object(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(piped)), "utf-8")),
         redirect_stdout(io.StringIO()) as out,
         redirect_stderr(io.StringIO()) as err,
         pytest.raises(SystemExit) as ended,

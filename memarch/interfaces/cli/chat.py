@@ -1,8 +1,10 @@
 """The terminal chat."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from io import BufferedReader, TextIOWrapper
+from typing import cast
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -18,6 +20,7 @@ from memarch.interfaces.cli.review import go_through
 from memarch.interfaces.cli.slash import COMMANDS, is_command, run_command
 from memarch.records.errors import InputError, MemarchError
 from memarch.records.events import Event
+from memarch.text.encodings import decode, unicode_encoding
 from memarch.text.sentences import shorten
 
 HISTORY_LINES = 200
@@ -38,12 +41,21 @@ def converse(chat: Conversation, resumed: str | None) -> None:
     _Terminal(chat).run(resumed)
 
 
+def _piped_lines() -> Iterator[str]:
+    """In whatever encoding they were saved. A secret would not be recognised in misread text."""
+    stdin = cast(TextIOWrapper, sys.stdin)
+    stdin.reconfigure(encoding=unicode_encoding(cast(BufferedReader, stdin.buffer).peek()), errors="surrogateescape")
+    for line in iter(stdin.readline, ""):
+        yield decode(line.encode(errors="surrogateescape")).strip()
+
+
 class _Terminal:
     def __init__(self, chat: Conversation) -> None:
         self._chat = chat
         self._models = self._model_names()
         self._news: list[Event] = []
         self._session = self._prompt_session() if sys.stdin.isatty() and sys.stdout.isatty() else None
+        self._piped = _piped_lines()
 
     def run(self, resumed: str | None) -> None:
         chat = self._chat
@@ -98,7 +110,7 @@ class _Terminal:
     def _read(self) -> str | None:
         try:
             if self._session is None:
-                return input().strip()
+                return next(self._piped, None)
             display.out.print()
             with preloading(has_model=bool(self._models)):
                 return self._session.prompt().strip()

@@ -13,6 +13,7 @@ from memarch.interfaces.cli.opening import opened
 from memarch.interfaces.cli.options import Attach, Domain, Json, Thread, Workspace, Yes
 from memarch.records.defaults import ToolSet
 from memarch.records.errors import MemarchError
+from memarch.text.encodings import decode
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
@@ -59,7 +60,8 @@ def chat(
         if message is None and not as_json:
             converse(conversation, resumed=thread)
         else:
-            chat_once(conversation, sys.stdin.read() if message in (None, "-") else str(message), as_json)
+            text = decode(sys.stdin.buffer.read()) if message is None or message == "-" else message
+            chat_once(conversation, text, as_json)
 
 
 app.command()(run.run)
