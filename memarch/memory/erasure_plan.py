@@ -7,7 +7,7 @@ from memarch.memory.distilling import CLIENT as CONSOLIDATION
 from memarch.memory.echoes import Trace, holding, restating, trace_of
 from memarch.memory.reading import Reader
 from memarch.memory.tombstones import sentence_keys
-from memarch.records.branches import REPLAY_CLIENT
+from memarch.records.branches import REPLAY_CLIENT, is_branch_of
 from memarch.records.documents import Document
 from memarch.records.memories import Memory
 from memarch.records.messages import Message
@@ -177,6 +177,8 @@ class Planner:
         threads = {one.thread for one in linked} | {
             one.thread for one in others.values() if one.id in plan.redacted and not one.searchable
         }
+        # So was the thread that a branch copies, even if the rerun went without it.
+        threads |= {one.thread for one in others.values() if any(is_branch_of(one.thread, name) for name in threads)}
         for message in others.values():
             if message.thread in threads:
                 plan.redact(message, holding(message.text, unique))

@@ -159,6 +159,16 @@ def test_forgetting_a_fact_reaches_a_branch_which_then_goes_on(agent, server, ho
         replay(agent)
 
 
+def test_forgetting_a_fact_reaches_a_branch_that_went_without_it(agent, server, home):
+    fact = agent.save("My sister Ottoline lives in Bergen")
+    server.will("She is in Bergen.", "I know nothing of Ottoline.")
+    agent.chat("Tell me about my sister Ottoline", "t")
+    replay(agent, without=[fact.id])
+
+    assert still_held(agent.forget(fact.id).remaining) == []
+    assert files_with(home, "Ottoline") == []
+
+
 def test_forgetting_a_thread_takes_its_copies_and_forgetting_a_branch_takes_no_memory(agent, server, home):
     server.will("Noted.", "Quokkas it is.", "Wombats it is.")
     fact = agent.chat("I live in Ljubljana", "t").verdicts[0]
