@@ -16,7 +16,7 @@ from memarch.stores.domains import DomainStore
 from memarch.stores.episodes import EpisodeStore
 from memarch.stores.erasures import ErasureStore
 from memarch.stores.file_changes import FileChangeStore
-from memarch.stores.home import Home
+from memarch.stores.home import POSTGRES_MARKER, Home
 from memarch.stores.items import ItemStore
 from memarch.stores.links import LinkStore
 from memarch.stores.memories import MemoryStore
@@ -32,8 +32,6 @@ from memarch.stores.topics import TopicStore
 from memarch.stores.traces import TraceStore
 from memarch.stores.transcripts import TranscriptStore
 from memarch.stores.vectors import VectorIndex
-
-POSTGRES_MARKER = ".uses-postgresql"
 
 
 class Stores:

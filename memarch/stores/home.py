@@ -26,6 +26,8 @@ ADDRESS_FILE = "server-address"
 _FOLDERS = ("chroma", "locks", "before-upgrade", "before-restore")
 _STORES = (DATABASE_FILE, CHECKPOINTS_FILE, KEYS_FILE, TOKEN_FILE, *(name + os.sep for name in _FOLDERS))
 
+POSTGRES_MARKER = ".uses-postgresql"
+
 
 class Home:
     def __init__(self, path: Path) -> None:

@@ -18,7 +18,7 @@ from memarch.records.errors import InputError, StorageError
 from memarch.stores import sqlite
 from memarch.stores.backup import DATABASES, FILES, FOLDERS, MANIFEST, Manifest
 from memarch.stores.chroma import ChromaDirectory
-from memarch.stores.home import Home
+from memarch.stores.home import POSTGRES_MARKER, Home
 from memarch.stores.upgrading import refuse_newer
 
 MAX_MANIFEST_BYTES = 1_000_000
@@ -97,6 +97,10 @@ def _check_databases(file: Path, manifest: Manifest, folder: Path) -> None:
 
 def _check_free(home: Home, replace: bool) -> None:
     with home.faults():
+        if (home.path / POSTGRES_MARKER).exists():
+            raise InputError(
+                f"The memory of {home.path} is in PostgreSQL. Use pg_restore, or restore into another home with --home."
+            )
         if _has_content(home) and not replace:
             raise InputError(
                 f"{home.path} is already a home. Restore into another with --home, "

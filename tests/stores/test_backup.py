@@ -11,8 +11,9 @@ from memarch import InputError, Memarch, StorageError
 from memarch.app.api import core_of
 from memarch.stores import sqlite
 from memarch.stores.backup import MANIFEST, write_backup
-from memarch.stores.home import Home
+from memarch.stores.home import POSTGRES_MARKER, Home
 from memarch.stores.restoring import restore_backup
+from tests.support.commands import cli_here
 from tests.support.homes import texts
 
 pytestmark = pytest.mark.embedded
@@ -215,3 +216,13 @@ def test_the_commands_say_why_they_refuse(sound, cli, home, tmp_path, monkeypatc
     monkeypatch.setenv("MEMARCH_DATABASE_URL", f"postgresql:///memarch?host={tmp_path}")
     assert "pg_dump" in cli("backup", tmp_path, status=1).stderr
     assert "pg_restore" in cli("restore", sound, "--replace", status=1).stderr
+
+
+def test_a_home_that_is_on_postgresql_is_not_restored_into_even_without_its_url(sound, home):
+    Home(home).write(POSTGRES_MARKER, "")
+    with pytest.raises(InputError, match="is in PostgreSQL"):
+        restore_backup(sound, home, replace=True)
+
+
+def test_a_folder_that_is_missing_does_not_become_a_file(memarch, tmp_path):
+    assert "There is no folder" in cli_here("backup", f"{tmp_path}/nightly/", status=1).stderr

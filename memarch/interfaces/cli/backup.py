@@ -36,6 +36,8 @@ def backup(
     refuse_newer(folder, found)
     if os.path.isdir(file):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
         file /= f"memarch-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
+    elif not file.suffix:
+        raise InputError(f"There is no folder {file}. Make it, or name a file such as backup.zip.")
     if (home := Home(folder)).keeps(file):
         raise InputError(f"{file} is among memarch's own files. Name another place.")
     manifest = write_backup(home, file)
