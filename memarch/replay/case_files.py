@@ -18,7 +18,7 @@ MAX_CASE_BYTES = 5_000_000
 FAULTS_SHOWN = 10
 LINE_CHARS = 120
 
-_SUFFIXES = (".yaml", ".yml")
+CASE_SUFFIXES = (".yaml", ".yml")
 
 
 class _Loader(yaml.SafeLoader):  # type: ignore[misc]
@@ -57,7 +57,7 @@ def case_files(paths: Sequence[Path]) -> dict[str, Path]:
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no {path}. `memarch eval record THREAD` makes a case.")
-        files = sorted(one for one in path.rglob("*") if one.suffix in _SUFFIXES) if path.is_dir() else [path]
+        files = sorted(one for one in path.rglob("*") if one.suffix in CASE_SUFFIXES) if path.is_dir() else [path]
         if not files:
             raise InputError(f"There is no .yaml file in {path}. `memarch eval record THREAD` makes a case.")
         for file in files:

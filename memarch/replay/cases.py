@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, StringConstraints, model_validator
 
@@ -71,9 +71,11 @@ def _as_move(given: object) -> object:
 
 
 Long = Annotated[str, StringConstraints(max_length=MAX_MESSAGE_CHARS, pattern=r"\S")]
-Texts = Annotated[list[Text], BeforeValidator(_listed)]
-Names = Annotated[list[Name], BeforeValidator(_listed)]
-Replies = Annotated[list[Annotated[str, BeforeValidator(_as_json)]], BeforeValidator(_listed), Field(min_length=1)]
+T = TypeVar("T")
+Several = Annotated[list[T], BeforeValidator(_listed)]
+Texts = Several[Text]
+Names = Several[Name]
+Replies = Annotated[Several[Annotated[str, BeforeValidator(_as_json)]], Field(min_length=1)]
 InPrompts = Annotated[dict[Purpose, Texts], BeforeValidator(_for_the_answer)]
 
 
@@ -104,7 +106,7 @@ class Move(Part):
     """One reply of the model's, and what review made of the work after it."""
 
     text: str = ""
-    calls: list[Call] = Field([])
+    calls: Several[Call] = Field([])
     check_fails: str | None = None
     faults: Texts = Field([])
 
@@ -138,11 +140,11 @@ class GivenGrade(Part):
 class Given(Part):
     """What came about outside the conversation."""
 
-    memories: list[GivenMemory] = Field([])
-    messages: list[GivenMessage] = Field([])
+    memories: Several[GivenMemory] = Field([])
+    messages: Several[GivenMessage] = Field([])
     documents: dict[Name, Long] = Field({})
     files: dict[Text, str] = Field({})
-    grades: list[GivenGrade] = Field([])
+    grades: Several[GivenGrade] = Field([])
 
 
 class WantedVerdict(Part):
@@ -156,7 +158,7 @@ class Expect(Part):
     withholds: Texts = Field([])
     prompt_has: InPrompts = Field({})
     prompt_lacks: InPrompts = Field({})
-    verdicts: list[WantedVerdict] = Field([])
+    verdicts: Several[WantedVerdict] = Field([])
     saves_nothing: bool = False
     erased: Texts = Field([])
     model: Name | None = None
@@ -181,7 +183,7 @@ class Step(Part):
     down: Names = Field([])
     call: OperationName | None = None
     input: dict[str, JsonValue] = Field({})
-    reply: Annotated[list[Annotated[Move, BeforeValidator(_as_move)]], BeforeValidator(_listed)] = Field([])
+    reply: Several[Annotated[Move, BeforeValidator(_as_move)]] = Field([])
     replies: dict[Literal["summary", "plan", "report", "distill", "classify"], Replies] = Field({})
     expect: Expect = Expect()
 
@@ -206,12 +208,12 @@ class Step(Part):
 class Setup(Part):
     about: str = ""
     source: Name = "recorded"
-    models: list[Seat] = Field([Seat(name="model")])
+    models: Several[Seat] = Field([Seat(name="model")])
     settings: dict[Setting, bool | int | float] = Field({})
 
 
 class Case(Setup):
-    steps: list[Step] = Field(min_length=1)
+    steps: Several[Step] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:

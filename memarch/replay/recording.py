@@ -37,7 +37,10 @@ def record(core: Core, thread: str, domain: str, last: int | None, on_progress: 
     opening, exchanges = exchanges_in(messages)
     if not exchanges:
         recent = ", ".join(one.name for one in services.stores.transcripts.threads(domain, 8)) or "none"
-        raise InputError(f'You said nothing in a thread "{thread}" of the domain "{domain}". Its threads: {recent}.')
+        raise InputError(
+            f'You said nothing in a thread "{thread}" of the domain "{domain}". Its threads: {recent}. '
+            "--domain names another domain."
+        )
     exchanges = exchanges[-last:] if last else exchanges
     opening = [one for one in messages if one.position < exchanges[0].asked.position][-REBUILT_MESSAGES:]
     found = traces_of(services.stores.database, [one.asked.id for one in exchanges])

@@ -12,6 +12,7 @@ from memarch.nodes.turn import compaction
 from memarch.records.errors import ConfigError, ModelError
 from memarch.records.models import RosterModel
 from memarch.routing import choosing
+from tests.support.commands import cli_here
 from tests.support.homes import free_port
 from tests.support.model_server import Fail, Say
 
@@ -202,3 +203,11 @@ def test_the_manuals_case_passes_and_a_thread_is_recorded_and_run_from_the_shell
     assert "--force" in cli("eval", "record", "my/thread", status=1).stderr
     (tmp_path / "evals" / "example.yaml").write_text(example, "utf-8")
     assert "2 passed" in cli("eval", "run").stdout
+
+
+def test_a_report_never_takes_a_cases_place_and_one_verdict_needs_no_list(tmp_path):
+    text = "about: One fact.\nmodels: []\nsteps: {user: I live in Leeds, expect: {verdicts: {outcome: stored}}}"
+    (file := tmp_path / "one.yaml").write_text(text)
+    assert "ends in .json" in cli_here("eval", "run", file, "-o", file, status=1).stderr
+    assert "ends in .yaml" in cli_here("eval", "record", "t", "-o", tmp_path / "out", status=1).stderr
+    assert "1 passed" in cli_here("eval", "run", file).stdout

@@ -20,7 +20,17 @@ if TYPE_CHECKING:
 FOLDER = Path("evals")
 
 Model = Annotated[str | None, typer.Option(help="One of your roster. Default: the first.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Also write the result to this file, as JSON.")]
+
+
+def _json_file(file: Path | None) -> Path | None:
+    if file and file.suffix != ".json":
+        raise InputError(f"The result is JSON, so its file name ends in .json, and {file} does not.")
+    return file
+
+
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", callback=_json_file, help="Also write the result to this .json file.")
+]
 
 _STYLES = {"passed": "green", "fixed": "cyan", "known failure": "yellow", "regressed": "red", "failed": "red"}
 
@@ -40,9 +50,11 @@ def record(
     """Turn a thread into a case, with what was recalled, saved and corrected as its expectations."""
     from memarch.app.api import core_of
     from memarch.replay import recording
-    from memarch.replay.case_files import MAX_CASE_BYTES, as_yaml, write_file
+    from memarch.replay.case_files import CASE_SUFFIXES, MAX_CASE_BYTES, as_yaml, write_file
 
     file = output or FOLDER / (re.sub(r"[^\w-]+", "-", thread)[:60] + ".yaml")
+    if file.suffix not in CASE_SUFFIXES:
+        raise InputError(f"A case's file name ends in .yaml, and {file} does not.")
     if file.exists() and not force:
         raise InputError(f"{file} exists. Name another with --output, or replace it with --force.")
     with opened(context) as memarch, display.ProgressBar() as bar:
