@@ -29,7 +29,7 @@ servers: $(VENV)/.dev
 evals: $(VENV)/.run
 	$(BIN)/memarch eval run evals/conversations
 
-bench: $(VENV)/.dev
+bench: $(VENV)/.dev $(VENV)/.train
 	$(BIN)/python -m evals.bench $(ARGS)
 
 studio: $(VENV)/.studio

@@ -4,6 +4,7 @@ import pytest
 
 from memarch import InputError, Memarch, ModelError
 from tests.support.backends import still_held
+from tests.support.commands import cli_here
 from tests.support.homes import files_with, python, wait_until
 from tests.support.model_server import Fail, Say, writes
 
@@ -55,7 +56,7 @@ def test_a_real_bug_fails_its_tests_is_sent_back_and_fixed(agent, server, worksp
 
 @pytest.mark.usefixtures("bubblewrap")
 @pytest.mark.parametrize("moment", ["after the command", "during the command"])
-def test_a_killed_task_resumes_and_repeats_no_command(agent, server, workspace, model_in_environment, cli, moment):
+def test_a_killed_task_resumes_and_repeats_no_command(agent, server, workspace, model_in_environment, moment):
     wait = 300 if moment == "during the command" else 0
     count = f"python -c \"open('runs', 'a').write('x'); import time; time.sleep({wait})\""
     server.will(planned("Count"), Say(calls=[("cmd_run", {"cmd": count})]), *([] if wait else [Say(hang=True)]))
@@ -67,7 +68,7 @@ def test_a_killed_task_resumes_and_repeats_no_command(agent, server, workspace, 
     process.communicate()
 
     server.will("Counted.", "It counted.")
-    result = json.loads(cli("run", "--resume", "--yes", "--json").stdout)["task"]
+    result = json.loads(cli_here("run", "--resume", "--yes", "--json").stdout)["task"]
     assert (result["status"], (workspace / "runs").read_text()) == ("done", "x")
     assert ("has not repeated it" if wait else '"exit_code": 0') in server.requests[-2]["messages"][-1]["content"]
     assert sum("Plan this task" in request["messages"][-1]["content"] for request in server.requests) == 1
@@ -125,15 +126,15 @@ def test_neither_a_checks_output_nor_a_goal_that_a_file_gave_reaches_memory(agen
     assert ("Oslo" in kept, "Do what job.txt says" in kept, "KeyError" in kept) == (False, True, True)
 
 
-def test_a_task_goes_on_only_in_the_workspace_that_it_began_in(home, server, tmp_path, model_in_environment, cli):
+def test_a_task_goes_on_only_in_the_workspace_that_it_began_in(home, server, tmp_path, model_in_environment):
     server.will(planned("Write it"), Say("Half", finish="length"))
-    hint = cli("run", GOAL, "--thread", "t", "--workspace", tmp_path / "first", status=1).stderr
+    hint = cli_here("run", GOAL, "--thread", "t", "--workspace", tmp_path / "first", status=1).stderr
     assert f"--workspace {tmp_path / 'first'}" in hint
-    assert "another workspace" in cli("run", "--resume", status=1).stderr
+    assert "another workspace" in cli_here("run", "--resume", status=1).stderr
     with Memarch(home) as elsewhere:
         assert (elsewhere.chat("continue", "t").task.status, len(server.requests)) == ("stopped", 2)
     server.will(writes("stats.py", BUGGY), "Written.", FINE)
-    cli("run", "--resume", "--workspace", tmp_path / "first")
+    cli_here("run", "--resume", "--workspace", tmp_path / "first")
     assert (tmp_path / "first/stats.py").exists()
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memarch import InputError, Memarch
+from tests.support.commands import cli_here
 from tests.support.homes import texts, write_transcript
 
 
@@ -81,5 +82,5 @@ def test_a_damaged_or_newer_export_restores_nothing(exported, tmp_path, damage, 
         assert texts(empty, history=True) == []
 
 
-def test_an_export_overwrites_nothing(cli, exported):
-    assert "exists already" in cli("export", exported, status=1).stderr
+def test_an_export_overwrites_nothing(exported):
+    assert "exists already" in cli_here("export", exported, status=1).stderr

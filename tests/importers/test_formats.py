@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from memarch import InputError
+from tests.support.commands import cli_here
 from tests.support.homes import files_with, texts, write_transcript
 from tests.support.sessions import claude_line, write_lines
 
@@ -199,12 +200,12 @@ def test_input_past_a_limit_is_refused(memarch, tmp_path, content, cause):
         imported(memarch, tmp_path / "big.json")
 
 
-def test_with_no_path_the_local_histories_are_offered(cli, tmp_path):
-    assert "no Claude Code or Codex history" in cli("import", status=1).stderr
+def test_with_no_path_the_local_histories_are_offered(tmp_path):
+    assert "no Claude Code or Codex history" in cli_here("import", status=1).stderr
     (folder := tmp_path / "claude" / "projects" / "demo").mkdir(parents=True)
     write_lines(folder / "s1.jsonl", CLAUDE_CODE)
-    assert "Nothing was imported" in cli("import", stdin="n\n", status=1).stderr
-    assert "Imported 3 messages" in cli("import", stdin="y\n").stdout
+    assert "Nothing was imported" in cli_here("import", stdin="n\n", status=1).stderr
+    assert "Imported 3 messages" in cli_here("import", stdin="y\n").stdout
 
 
 def test_a_prompt_that_was_taken_back_is_left_out_whatever_lies_between(memarch, tmp_path):

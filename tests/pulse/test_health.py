@@ -57,7 +57,9 @@ def test_vectors_that_chroma_has_lost_are_found_and_put_back(memarch, home):
     memarch.call("reindex")
     chroma = ChromaDirectory.of(Home(home))
     with chroma.locked():
-        chroma._collection("semantic").delete(ids=list(map(str, chroma.ids("semantic"))))
+        collection, ids = chroma._collection("semantic"), chroma.ids("semantic")
+        with chroma._marked_dirty():  # Or else the checksums would show the loss.
+            collection.delete(ids=list(map(str, ids)))
     assert faults(memarch)["index"]["detail"] == "Vectors that Chroma has lost: 1."
     assert faults(memarch, fix=True) == {}
 
