@@ -1,10 +1,12 @@
 """What every SQLite file in the home folder has in common."""
 
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
 BUSY_SECONDS = 30
+_NOT_BEGUN = -1
 
 
 def connect(file: Path) -> sqlite3.Connection:
@@ -21,8 +23,13 @@ def scrub(connection: sqlite3.Connection) -> bool:
 
 
 def empty_log(connection: sqlite3.Connection) -> bool:
-    busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    return not busy
+    """SQLite waits for readers and writers by itself, but gives up at once while another checkpoint is running."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        busy, frames, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if not busy or frames != _NOT_BEGUN or time.monotonic() > deadline:
+            return not busy
+        time.sleep(0.01)
 
 
 def format_of(connection: sqlite3.Connection) -> str | None:

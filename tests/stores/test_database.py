@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -8,11 +9,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from memarch import Memarch, StorageError
-from memarch.stores import migrations
+from memarch.stores import migrations, sqlite
 from memarch.stores.tables import metadata
 from memarch.stores.upgrading import FORMAT_VERSION
 from tests.support.backends import open_stores
-from tests.support.homes import output_of, python, texts
+from tests.support.homes import output_of, python, texts, wait_until
 
 
 def test_the_migrations_build_exactly_the_declared_tables(home):
@@ -67,3 +68,17 @@ with Memarch() as memarch:
     assert recalled == "I live in Porto"
     with Memarch(home) as memarch:
         assert texts(memarch) == ["I drive a Volvo", "I live in Porto"]
+
+
+@pytest.mark.embedded
+def test_emptying_the_log_waits_for_a_checkpoint_that_another_process_is_running(tmp_path):
+    ours, reader, other = (sqlite.connect(tmp_path / "some.db") for _ in range(3))
+    ours.executescript("PRAGMA journal_mode=WAL; CREATE TABLE notes (text); INSERT INTO notes VALUES ('Ottoline')")
+    reader.executescript("BEGIN; SELECT * FROM notes")
+    (held_up := threading.Thread(target=sqlite.empty_log, args=[other])).start()
+    wait_until(lambda: ours.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()[0])
+    threading.Timer(0.2, reader.rollback).start()
+
+    assert sqlite.empty_log(ours)
+    assert (tmp_path / "some.db-wal").read_bytes() == b""
+    held_up.join()
