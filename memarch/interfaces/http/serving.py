@@ -27,6 +27,8 @@ from memarch.stores.home import ADDRESS_FILE, TOKEN_FILE, Home
 
 THIS_MACHINE = IPv4Address("127.0.0.1")
 PORTS = range(3850, 3861)
+# Longer than clients and proxies keep an idle connection, so that none sends a request on one that is being closed.
+IDLE_SECONDS = 120
 STOP_SECONDS = 3
 
 Host = IPv4Address | IPv6Address
@@ -38,7 +40,15 @@ class Server(uvicorn.Server):
         settings = core_of(memarch).services.settings
         names = {*settings.allowed_hosts, _name_for(settings.host).strip("[]")} - set(LOOPBACK)
         app = Guard(build_app(memarch, self._turns, self._subscriptions), token, names)
-        super().__init__(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=STOP_SECONDS))
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_level="warning",
+                ws="none",
+                timeout_keep_alive=IDLE_SECONDS,
+                timeout_graceful_shutdown=STOP_SECONDS,
+            )
+        )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn waits for open streams, and would then cut their turns off unrecorded."""
