@@ -17,6 +17,8 @@ def main() -> None:
     home, command = (
         (arguments[1], arguments[2:]) if arguments[:1] == ["--home"] and arguments[2:] else (None, arguments)
     )
+    if command[:1] == ["recall"]:
+        gc.disable()  # It ends within a second or two, a tenth of which the collector would take.
     match command:
         case ["hook", *rest] if not {"-h", "--help"}.intersection(rest):
             from memarch.interfaces.hook import run_hook

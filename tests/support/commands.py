@@ -1,5 +1,6 @@
 """The `memarch` command in this process, which spares a test the seconds that a new one spends on imports."""
 
+import gc
 import io
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -22,5 +23,6 @@ def cli_here(*arguments, stdin="", status=0):
         pytest.raises(SystemExit) as ended,
     ):
         main()
+    gc.enable()  # A command may count on its process ending.
     assert (ended.value.code or 0) == status, err.getvalue()
     return SimpleNamespace(stdout=out.getvalue(), stderr=err.getvalue())
