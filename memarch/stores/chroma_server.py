@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, insert
 
 from memarch.records.errors import StorageError
 from memarch.stores.chroma import IndexUnavailable, Progress
@@ -36,7 +36,6 @@ _COLLECTIONS = "/api/v2/tenants/default_tenant/databases/default_database/collec
 _NAMES = ("episodic", "semantic")
 _HNSW = {"hnsw": {"space": "cosine", "ef_search": 100}}
 _COUNTERS = ("chroma_database", "chroma_through", "chroma_generation")
-_IS_PROGRESS = counters.c.name.in_(_COUNTERS)
 
 
 class _Missing(IndexUnavailable):
@@ -67,9 +66,11 @@ class ChromaServer:
             yield self._seen.progress
 
     def progress(self) -> Progress:
-        with self._database.read() as connection:
-            found = dict(connection.execute(select(counters.c.name, counters.c.value).where(_IS_PROGRESS)).all())
-        return Progress(found[_COUNTERS[0]], found[_COUNTERS[1]], str(found[_COUNTERS[2]])) if found else Progress()
+        found = self._database.counters()
+        if found.keys().isdisjoint(_COUNTERS):
+            return Progress()
+        database, through, generation = (found[name] for name in _COUNTERS)
+        return Progress(database, through, str(generation))
 
     def add(self, batches: Mapping[str, tuple[Sequence[int], Vectors]], database: int, through: int) -> None:
         before = self.progress()
@@ -137,7 +138,7 @@ class ChromaServer:
         """Unless the collections are no longer those of `before`."""
         with self._database.write() as connection:
             if before is None or self.progress().generation == before.generation:
-                connection.execute(delete(counters).where(_IS_PROGRESS))
+                connection.execute(delete(counters).where(counters.c.name.in_(_COUNTERS)))
                 if after.generation:
                     values = zip(_COUNTERS, (after.database, after.through, int(after.generation)), strict=True)
                     connection.execute(insert(counters), [{"name": name, "value": value} for name, value in values])
