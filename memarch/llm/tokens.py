@@ -39,6 +39,10 @@ def fetch_ranks(timeout: float = 10) -> bool:
     return has_ranks()
 
 
+def estimated_tokens(text: str) -> int:
+    return (len(text.encode()) + 3) // 4
+
+
 class TokenCounter:
     """Counts as cl100k does; without its ranks, four UTF-8 bytes a token, which is within about 15%."""
 
@@ -56,7 +60,7 @@ class TokenCounter:
     @cached_property
     def _count(self) -> Callable[[str], int]:
         if not has_ranks():
-            return lambda text: (len(text.encode()) + 3) // 4
+            return estimated_tokens
         import tiktoken
 
         os.environ[_CACHE_VARIABLE] = str(ranks_file().parent)

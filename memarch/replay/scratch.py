@@ -16,7 +16,7 @@ from memarch.app.core import Core
 from memarch.app.graphs import Graphs
 from memarch.app.turns import Turn
 from memarch.app.wiring import open_services, with_settings
-from memarch.llm.tokens import TokenCounter
+from memarch.llm.tokens import TokenCounter, estimated_tokens
 from memarch.records.events import Event
 from memarch.records.models import Preference
 from memarch.records.tools import Caller, Tool
@@ -34,7 +34,7 @@ class _Estimate(TokenCounter):
     """Whether tiktoken's ranks are on this machine must not decide when a thread is compacted."""
 
     def count(self, text: str) -> int:
-        return (len(text.encode()) + 3) // 4
+        return estimated_tokens(text)
 
 
 class _Rigged(Core):
